@@ -1,0 +1,58 @@
+"""Entity resolution for companies and people, with no settings.
+
+result = samewise.resolve("customers.csv", "suppliers.xlsx")
+result.clusters
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from samewise.schema.errors import (
+    DecisionError,
+    InputError,
+    OutputError,
+    SamewiseError,
+    SettingsError,
+)
+
+if TYPE_CHECKING:
+    from samewise.api.cleaning import clean_record
+    from samewise.api.explanation import Explanation
+    from samewise.api.profiling import Profile, profile
+    from samewise.api.resolving import explain, resolve
+    from samewise.api.result import Result
+    from samewise.schema.settings import Settings
+
+__all__ = [
+    "DecisionError",
+    "Explanation",
+    "InputError",
+    "OutputError",
+    "Profile",
+    "Result",
+    "SamewiseError",
+    "Settings",
+    "SettingsError",
+    "clean_record",
+    "explain",
+    "profile",
+    "resolve",
+]
+
+# Loaded on first use, because Polars and Numba take most of a second to import.
+_HOMES = {
+    "Explanation": "api.explanation",
+    "Profile": "api.profiling",
+    "Result": "api.result",
+    "Settings": "schema.settings",
+    "clean_record": "api.cleaning",
+    "explain": "api.resolving",
+    "profile": "api.profiling",
+    "resolve": "api.resolving",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'samewise' has no attribute {name!r}")
+    return getattr(import_module(f"samewise.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from samewise.cli.main import run
+
+run()

@@ -1,0 +1,94 @@
+"""What `resolve` returns."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from samewise.api import tables
+from samewise.api.explanation import Explanation, explain_pair
+from samewise.api.job import Job
+from samewise.api.population import Population
+from samewise.api.summary import Summary, summarise
+from samewise.arrays.threads import in_parallel
+from samewise.formats.decisions import Decision, read_decisions
+from samewise.formats.output import check_destination, write_folder
+from samewise.formats.records import Records
+from samewise.schema.errors import OutputError, SamewiseError
+from samewise.schema.settings import Settings
+
+
+class Result:
+    """Entities and the evidence for them. Each table is built when it is first used."""
+
+    def __init__(
+        self, job: Job, records: Records, populations: list[Population], decisions: list[Decision]
+    ) -> None:
+        self._job, self._records, self._populations = job, records, populations
+        self._decisions = decisions
+        self._entities = tables.number_entities(records, populations)
+
+    @property
+    def settings(self) -> Settings:
+        """What was inferred, together with what was set."""
+        return self._job.settings
+
+    @cached_property
+    def clusters(self) -> pl.DataFrame:
+        """`source, id, entity`: a row for each record."""
+        entity = self._entities.names.gather(self._entities.of_record)
+        return pl.DataFrame([self._records.source_names, self._records.ids, entity])
+
+    @cached_property
+    def entities(self) -> pl.DataFrame:
+        """A row for each entity, with the best value of each field."""
+        return tables.entity_table(self._records, self.settings, self._populations, self._entities)
+
+    @cached_property
+    def records(self) -> pl.DataFrame:
+        """The input rows as they were, each with its source, id and entity."""
+        return tables.record_table(self._records, self.clusters)
+
+    @cached_property
+    def review(self) -> pl.DataFrame:
+        """Undecided pairs, best first, with a blank `decision` to fill in."""
+        return tables.review_table(self._records, self._populations)
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Counts, what was ignored, and warnings."""
+        sizes = np.bincount(self._entities.of_record)
+        return summarise(self._job, self._records, self._populations, sizes, self.review.height)
+
+    def explain(self, left: str, right: str) -> Explanation:
+        """Why two records, each given as `SOURCE:ID`, are together or apart."""
+        pair = self._records.find(left), self._records.find(right)
+        names = [self._entities.names[int(self._entities.of_record[record])] for record in pair]
+        return explain_pair(self._records, self._populations, pair, names)
+
+    def write(self, folder: str | Path) -> None:
+        """Write the result files, all of them or none."""
+        folder = Path(folder)
+        check_destination(folder, self._job.input_paths)
+        self._check_no_decision_is_lost(folder / "review.csv")
+        names = "entities", "review", "records"
+        built = dict(zip(names, in_parallel(lambda name: getattr(self, name), names), strict=True))
+        files = {f"{name}.csv": table for name, table in built.items()}
+        write_folder(
+            folder,
+            {**files, "clusters.csv": self.clusters, "settings.toml": self.settings.to_toml()},
+        )
+
+    def _check_no_decision_is_lost(self, review: Path) -> None:
+        if not review.exists():
+            return
+        try:
+            entered = {decision.verdict for decision in read_decisions(review)}
+        except SamewiseError as error:
+            raise OutputError(f"{review} was edited and would be overwritten ({error})") from error
+        if entered - {decision.verdict for decision in self._decisions}:
+            raise OutputError(
+                f"{review} holds decisions that would be lost; "
+                "pass it as --decisions and choose another output folder"
+            )

@@ -1,0 +1,133 @@
+"""Build the result tables."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from samewise.api.population import Population
+from samewise.arrays.types import Ints, Longs
+from samewise.engine.review import review_pairs
+from samewise.fields.kind import OTHER
+from samewise.fields.registry import KINDS
+from samewise.formats.claims import Claims
+from samewise.formats.records import Records
+from samewise.golden.survivorship import carried_values, golden_values, record_values
+from samewise.schema.settings import Settings
+
+_REVIEW_KEYS = {
+    **dict.fromkeys(("left_source", "left_id", "right_source", "right_id"), pl.String),
+    "score": pl.Float64,
+    "reason": pl.String,
+}
+_REVIEW_FIELDS = 10
+
+
+class Entities(NamedTuple):
+    """Entities are numbered type by type, in an order that depends only on their content."""
+
+    of_record: Ints
+    names: pl.Series
+    spans: list[range]  # of each population
+
+
+def number_entities(records: Records, populations: list[Population]) -> Entities:
+    of_record, spans, total = np.empty(len(records), np.int32), [], 0
+    for population in populations:
+        lowest = population.resolution.clusters.entity
+        numbers = np.cumsum(lowest == np.arange(len(lowest))) + (total - 1)
+        of_record[population.members.take(population.resolution.packed.record_of_node)] = (
+            numbers.take(lowest)
+        )
+        spans.append(range(total, total := int(numbers[-1]) + 1))
+    names = pl.select(entity=pl.format("e{}", pl.int_range(1, total + 1))).to_series()
+    return Entities(of_record, names, spans)
+
+
+def _free_name(name: str, taken: Iterable[str]) -> str:
+    reserved = set(taken)
+    while name in reserved:
+        name = f"input_{name}"
+    return name
+
+
+def _frame(leading: list[pl.Series], values: Iterable[pl.Series]) -> pl.DataFrame:
+    """Values of one name make one column. None may take the name of a leading column."""
+    columns: dict[str, pl.Series] = {}
+    for series in values:
+        name = _free_name(series.name, (column.name for column in leading))
+        columns[name] = columns[name].fill_null(series) if name in columns else series.alias(name)
+    return pl.DataFrame([*leading, *columns.values()])
+
+
+def _in_reading_order(fields: list[Claims]) -> list[Claims]:
+    """Fields that some column really holds: names first, untyped ones last."""
+    shown = [claims for claims in fields if not all(o.feed.stands_in for o in claims.origins)]
+    return sorted(shown, key=lambda claims: list(KINDS).index(claims.field.kind))
+
+
+def entity_table(
+    records: Records, settings: Settings, populations: list[Population], entities: Entities
+) -> pl.DataFrame:
+    parts = [pl.DataFrame(schema={"entity": pl.String, "type": pl.String, "records": pl.Int64})]
+    sizes = np.bincount(entities.of_record)
+    carried = carried_values(records, settings, entities.of_record, len(sizes))
+    for population, span in zip(populations, entities.spans, strict=True):
+        leading = [
+            entities.names.slice(span.start, len(span)),
+            pl.repeat(population.entity_type, len(span), eager=True).alias("type"),
+            pl.Series("records", sizes[span.start : span.stop]),
+        ]
+        values = golden_values(
+            _in_reading_order(population.fields), entities.of_record - span.start, len(span)
+        )
+        parts.append(_frame(leading, [*values, *(s.slice(span.start, len(span)) for s in carried)]))
+    return pl.concat(parts, how="diagonal")
+
+
+def record_table(records: Records, clusters: pl.DataFrame) -> pl.DataFrame:
+    parts = []
+    for sheet, of_row in zip(records.sheets, records.of_row, strict=True):
+        is_one_to_one = len(of_row) and of_row[-1] - of_row[0] + 1 == len(of_row)
+        keys = clusters.slice(of_row[0], len(of_row)) if is_one_to_one else clusters[of_row]
+        taken = [*keys.columns, *sheet.columns]
+        inputs = (
+            cells.series.alias(_free_name(name, taken) if name in keys.columns else name)
+            for name, cells in sheet.columns.items()
+        )
+        parts.append(pl.DataFrame([*keys, *inputs]))
+    return pl.concat(parts, how="diagonal")
+
+
+def _is_main(claims: Claims, population: Population) -> bool:
+    prior = KINDS[claims.field.kind].slots[0].prior(population.entity_type)
+    return prior is not None and prior.group != OTHER
+
+
+def _review_part(records: Records, population: Population) -> pl.DataFrame:
+    pairs = review_pairs(population.resolution)
+    sides: dict[str, Longs] = {
+        "left": population.members.take(pairs.left),
+        "right": population.members.take(pairs.right),
+    }
+    leading = [
+        column.gather(chosen).alias(f"{side}_{column.name}")
+        for side, chosen in sides.items()
+        for column in (records.source_names, records.ids)
+    ]
+    leading.append(pl.Series("score", pairs.probability.round(3)))
+    leading.append(pl.Series("reason", pairs.reasons, pl.String).gather(pairs.reason_of_pair))
+    fields = sorted(_in_reading_order(population.fields), key=lambda c: not _is_main(c, population))
+    values = [
+        record_values(claims, chosen, len(records)).alias(f"{side}_{claims.field.name}")
+        for claims in fields[:_REVIEW_FIELDS]
+        for side, chosen in sides.items()
+    ]
+    return _frame(leading, values)
+
+
+def review_table(records: Records, populations: list[Population]) -> pl.DataFrame:
+    parts = [pl.DataFrame(schema=_REVIEW_KEYS), *(_review_part(records, p) for p in populations)]
+    table = pl.concat(parts, how="diagonal").sort("score", descending=True, maintain_order=True)
+    return table.with_columns(decision=pl.lit(None, pl.String))

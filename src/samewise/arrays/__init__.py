@@ -1,0 +1,1 @@
+"""Text as flat arrays, and the machinery for compiled loops over them."""

@@ -1,0 +1,106 @@
+"""64-bit hashes that are the same on every machine and run, and a table keyed by them."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.types import Bytes, Ints, Longs
+
+FNV_START = 0x4BF29CE484222325
+FNV_PRIME = 0x100000001B3
+_SPREAD = 0x2545F4914F6CDD1D
+
+
+@helper
+def mix(value: int) -> int:
+    """Spread a number's bits over the whole word."""
+    value = (value ^ ((value >> 32) & 0xFFFFFFFF)) * _SPREAD
+    value = (value ^ ((value >> 29) & 0x7FFFFFFFF)) * _SPREAD
+    return value ^ ((value >> 32) & 0xFFFFFFFF)
+
+
+@kernel
+def _hash_spans(data: Bytes, starts: Longs, ends: Longs, out: Longs) -> None:
+    for span in range(len(starts)):
+        state = FNV_START
+        for position in range(starts[span], ends[span]):
+            state = (state ^ data[position]) * FNV_PRIME
+        out[span] = mix(state)
+
+
+@kernel
+def _mix_all(values: Longs, salt: int, out: Longs) -> None:
+    for index in range(len(values)):
+        out[index] = mix(values[index] + salt)
+
+
+@kernel
+def _number_keys(keys: Longs, slots: Ints, known: Longs, firsts: Ints, codes: Ints) -> int:
+    last_slot, count = len(slots) - 1, 0
+    for index in range(len(keys)):
+        key = keys[index]
+        slot = key & last_slot
+        while slots[slot] and known[slots[slot] - 1] != key:
+            slot = (slot + 1) & last_slot
+        if not slots[slot]:
+            known[count], firsts[count] = key, index
+            count += 1
+            slots[slot] = count
+        codes[index] = slots[slot] - 1
+    return count
+
+
+@kernel
+def _find_keys(keys: Longs, slots: Ints, known: Longs, codes: Ints) -> None:
+    last_slot = len(slots) - 1
+    for index in range(len(keys)):
+        slot = keys[index] & last_slot
+        while slots[slot] and known[slots[slot] - 1] != keys[index]:
+            slot = (slot + 1) & last_slot
+        codes[index] = slots[slot] - 1
+
+
+def hash_spans(data: Bytes, starts: Longs, ends: Longs) -> Longs:
+    """The hash of each `data[start:end]`."""
+    out = np.empty(len(starts), np.int64)
+    _hash_spans(data, starts, ends, out)
+    return out
+
+
+def mixed(values: Longs | Ints, salt: int = 0) -> Longs:
+    """Hash numbers. Sums of results with different salts hash tuples."""
+    out = np.empty(len(values), np.int64)
+    _mix_all(np.ascontiguousarray(values, np.int64), salt, out)
+    return out
+
+
+def salt_of(label: str) -> int:
+    """A salt for `mixed` that stands for a name."""
+    return int.from_bytes(hashlib.blake2b(label.encode(), digest_size=8).digest(), signed=True)
+
+
+class Distinct(NamedTuple):
+    """The distinct hashes of an array, numbered in order of first appearance."""
+
+    codes: Ints  # for each input, its number
+    firsts: Ints  # for each number, where it first appears
+    hashes: Longs  # for each number, the hash
+    slots: Ints
+
+    def find(self, hashes: Longs) -> Ints:
+        """The number of each hash, or -1."""
+        codes = np.empty(len(hashes), np.int32)
+        _find_keys(hashes, self.slots, self.hashes, codes)
+        return codes
+
+
+def distinct(hashes: Longs) -> Distinct:
+    """Number the distinct values among well-mixed hashes."""
+    size = len(hashes)
+    slots = np.zeros(1 << (size + size // 2 + 64).bit_length(), np.int32)
+    known, firsts = np.empty(size, np.int64), np.empty(size, np.int32)
+    codes = np.empty(size, np.int32)
+    count = _number_keys(hashes, slots, known, firsts, codes)
+    return Distinct(codes, firsts[:count], known[:count], slots)

@@ -1,0 +1,128 @@
+"""A column of strings as one buffer of UTF-8 and its offsets."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from samewise.arrays.compiled import kernel
+from samewise.arrays.hashing import hash_spans
+from samewise.arrays.runs import offsets_of, run_starts
+from samewise.arrays.types import Bytes, Ints, Longs, Mask
+
+PART_BREAK = 0xFF  # never occurs in UTF-8
+
+
+@kernel
+def copy_spans(data: Bytes, starts: Longs, sizes: Longs, out: Bytes, targets: Longs) -> None:
+    """Copy each span of `data` to its target position in `out`."""
+    for span in range(len(starts)):
+        start, target = starts[span], targets[span]
+        for step in range(sizes[span]):
+            out[target + step] = data[start + step]
+
+
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """Strings that kernels can read. A missing string is an empty one."""
+
+    data: Bytes
+    offsets: Longs
+
+    @classmethod
+    def of(cls, strings: Iterable[str | None]) -> Self:
+        encoded = [(text or "").encode(errors="replace") for text in strings]
+        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls(np.frombuffer(bytearray().join(encoded), np.uint8), offsets_of(sizes))
+
+    @classmethod
+    def of_series(cls, series: pl.Series) -> Self:
+        text = pl.first()
+        joined, sizes = text.str.join("").cast(pl.Binary), text.str.len_bytes().fill_null(0)
+        frame = series.to_frame()
+        data = np.frombuffer(bytearray(frame.select(joined).item()), np.uint8)
+        return cls(data, offsets_of(frame.select(sizes).to_series().to_numpy()))
+
+    @classmethod
+    def concat(cls, pieces: Sequence["Texts"]) -> Self:
+        sizes = np.concatenate([piece.sizes for piece in pieces])
+        return cls(np.concatenate([piece.data for piece in pieces]), offsets_of(sizes))
+
+    @classmethod
+    def of_spans(cls, data: Bytes, starts: Longs, sizes: Longs) -> Self:
+        offsets = offsets_of(sizes)
+        out = np.empty(offsets[-1], np.uint8)
+        copy_spans(data, starts, sizes, out, offsets)
+        return cls(out, offsets)
+
+    @classmethod
+    def of_parts(cls, parts: Sequence["Texts"], gaps: Sequence[int]) -> Self:
+        """Join the parts row by row, with `gaps[i]` part breaks before part i and a space after."""
+        offsets = offsets_of(
+            sum(part.sizes + gap + 1 for part, gap in zip(parts, gaps, strict=True))
+        )  # type: ignore[arg-type]
+        out = np.full(offsets[-1], PART_BREAK, np.uint8)
+        targets = offsets[:-1].copy()
+        for part, gap in zip(parts, gaps, strict=True):
+            targets += gap
+            copy_spans(part.data, part.offsets[:-1], part.sizes, out, targets)
+            targets += part.sizes + 1
+            out[targets - 1] = ord(" ")
+        return cls(out, offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def sizes(self) -> Longs:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def hashes(self) -> Longs:
+        return hash_spans(self.data, self.offsets[:-1], self.offsets[1:])
+
+    def has_mixed_case(self) -> Mask:
+        """Judged by the first two letters: a capital, then none."""
+        if not len(self.data):
+            return np.zeros(len(self), np.bool_)
+        first, second = (self.data.take(self.offsets[:-1] + step, mode="clip") for step in (0, 1))
+        return (self.sizes > 1) & (first < ord("a")) & (second >= ord("a"))
+
+    def take(self, indices: Longs | Ints) -> Self:
+        starts = self.offsets.take(indices)
+        return self.of_spans(self.data, starts, self.offsets[1:].take(indices) - starts)
+
+    def strings(self) -> list[str]:
+        """Python strings, with a tab for each part break and a space for each real tab."""
+        blob = self.data.tobytes().translate(bytes.maketrans(b"\t\xff", b" \t"))
+        return [blob[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+
+    def owners(self, positions: Longs) -> Longs:
+        """The distinct strings that hold these ascending byte positions."""
+        holders = np.searchsorted(self.offsets, positions, side="right") - 1
+        return holders[run_starts(holders)]
+
+    def holding(self, markers: Iterable[bytes]) -> Longs:
+        """The strings that hold any of the markers, and rarely one that ends in half a marker."""
+        blob, positions = self.data.tobytes(), []
+        for marker in markers:
+            position = blob.find(marker)
+            while position >= 0:
+                positions.append(position)
+                position = blob.find(marker, position + 1)
+        return self.owners(np.array(sorted(positions), np.int64))
+
+    def replaced(self, indices: Longs, strings: Iterable[str]) -> "Texts":
+        """A copy with other strings at these indices."""
+        choice = np.arange(len(self))
+        choice[indices] = len(self) + np.arange(len(indices))
+        return Texts.concat([self, Texts.of(strings)]).take(choice)
+
+    def in_ascii(self, transliterate: Callable[[str], str]) -> "Texts":
+        """Pass only the strings that need it through `transliterate`."""
+        if self.data.max(initial=0) < 0x80:
+            return self
+        foreign = self.owners(np.flatnonzero(self.data >= 0x80))
+        return self.replaced(foreign, map(transliterate, self.take(foreign).strings()))

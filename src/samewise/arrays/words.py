@@ -1,0 +1,231 @@
+"""The words of many values at once, so that cleaning rules are array operations."""
+
+import string
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from samewise.arrays.compiled import kernel
+from samewise.arrays.hashing import FNV_PRIME, FNV_START, hash_spans, mix
+from samewise.arrays.runs import offsets_of, ranges, run_starts
+from samewise.arrays.texts import PART_BREAK, Texts
+from samewise.arrays.types import Bytes, Flags, Ints, Longs, Mask
+
+MAX_WORDS = 30  # per value; comparers track a value's words in the bits of one integer
+MAX_WORD_BYTES = 100
+
+HAS_DIGIT = 1
+HAS_LETTER = 2
+MARKED = 4  # follows one of the alphabet's marks
+LINKED = 8  # follows one of the alphabet's links
+
+_BREAK, _SKIP, _MARK, _LINK, _NEXT_PART = range(5)
+_ZERO, _NINE, _SMALL_A = b"09a"
+ALPHANUMERIC = string.ascii_letters + string.digits
+
+
+def alphabet(keep: str = ALPHANUMERIC, skip: str = "", marks: str = "", links: str = "") -> Bytes:
+    """Which bytes are kept (in lower case) or skipped. The rest, marks and links too, end a word."""
+    table = np.full(256, _BREAK, np.uint8)
+    table[list(skip.encode())] = _SKIP
+    table[list(marks.encode())] = _MARK
+    table[list(links.encode())] = _LINK
+    table[list(keep.encode())] = list(keep.lower().encode())
+    table[PART_BREAK] = _NEXT_PART
+    return table
+
+
+PLAIN = alphabet(skip="'`")
+UNBROKEN = alphabet(skip=string.punctuation + string.whitespace)
+
+
+@kernel
+def _split(
+    data: Bytes, offsets: Longs, table: Bytes,
+    text: Bytes, owner: Ints, start: Longs, hashes: Longs, flags: Flags, parts: Bytes,
+) -> int:  # fmt: skip
+    count = used = 0
+    for value in range(len(offsets) - 1):
+        end, limit = offsets[value + 1], count + MAX_WORDS
+        size = part = traits = 0
+        state = FNV_START
+        for position in range(offsets[value], end + 1):
+            letter = table[data[position]] if position < end else _BREAK
+            if letter > _NEXT_PART:
+                if size < MAX_WORD_BYTES and count < limit:
+                    text[used + size] = letter
+                    state = (state ^ letter) * FNV_PRIME
+                    size += 1
+                    traits |= (_ZERO <= letter <= _NINE) * HAS_DIGIT
+                    traits |= (letter >= _SMALL_A) * HAS_LETTER
+            elif letter != _SKIP:
+                if size:
+                    owner[count], start[count], hashes[count] = value, used, mix(state)
+                    flags[count], parts[count] = traits, part
+                    count, used = count + 1, used + size
+                    size, traits, state = 0, 0, FNV_START
+                traits |= (letter == _MARK) * MARKED | (letter == _LINK) * LINKED
+                part += letter == _NEXT_PART
+    start[count] = used
+    return count
+
+
+@kernel
+def _chain_hashes(owner: Ints, hashes: Longs, out: Longs) -> None:
+    for word in range(len(owner)):
+        out[owner[word]] = mix(out[owner[word]] * FNV_PRIME + hashes[word])
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Lower-case words, in order, each owned by one of `count` values.
+
+    Fresh from `split`, the words lie end to end in `text`, so neighbours can be read as one.
+    """
+
+    count: int
+    text: Bytes
+    owner: Ints
+    start: Longs
+    size: Longs
+    hash: Longs
+    flags: Flags
+    part: Bytes  # how many part breaks precede the word
+
+    @classmethod
+    def split(cls, texts: Texts, table: Bytes = PLAIN) -> Self:
+        room = (len(texts.data) + len(texts)) // 2 + 2
+        text = np.empty(len(texts.data), np.uint8)
+        owner, start = np.empty(room, np.int32), np.empty(room, np.int64)
+        hashes, flags = np.empty(room, np.int64), np.empty(room, np.uint16)
+        part = np.empty(room, np.uint8)
+        n = _split(texts.data, texts.offsets, table, text, owner, start, hashes, flags, part)
+        size = start[1 : n + 1] - start[:n]
+        kept = owner[:n], start[:n], size, hashes[:n], flags[:n], part[:n]
+        return cls(len(texts), text[: start[n]], *kept)
+
+    @classmethod
+    def concat(cls, pieces: Sequence["Words"]) -> "Words":
+        if len(pieces) == 1:
+            return pieces[0]
+        values = offsets_of(np.array([piece.count for piece in pieces])).tolist()
+        texts = offsets_of(np.array([len(piece.text) for piece in pieces])).tolist()
+        return cls(
+            values[-1],
+            np.concatenate([piece.text for piece in pieces]),
+            np.concatenate([piece.owner + values[i] for i, piece in enumerate(pieces)]),
+            np.concatenate([piece.start + texts[i] for i, piece in enumerate(pieces)]),
+            *(
+                np.concatenate([getattr(piece, column) for piece in pieces])
+                for column in ("size", "hash", "flags", "part")
+            ),
+        )
+
+    @classmethod
+    def of(cls, strings: Iterable[str | None], table: Bytes = PLAIN) -> Self:
+        return cls.split(Texts.of(strings), table)
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    def has(self, flag: int) -> Mask:
+        return (self.flags & flag).astype(np.bool_)
+
+    def flagged(self, mask: Mask, flag: int) -> Self:
+        return replace(self, flags=self.flags | mask * np.uint16(flag))
+
+    @property
+    def is_first(self) -> Mask:
+        return run_starts(self.owner)
+
+    @property
+    def is_last(self) -> Mask:
+        return run_starts(self.owner[::-1])[::-1]
+
+    @property
+    def is_number(self) -> Mask:
+        return np.equal(self.flags & (HAS_DIGIT | HAS_LETTER), HAS_DIGIT)
+
+    def after(self, mask: Mask) -> Mask:
+        """The words that directly follow a masked word of the same value."""
+        follows = np.zeros(len(self), np.bool_)
+        follows[1:] = mask[:-1]
+        return follows & ~self.is_first
+
+    def before(self, mask: Mask) -> Mask:
+        """The words that directly precede a masked word of the same value."""
+        precedes = np.zeros(len(self), np.bool_)
+        precedes[:-1] = mask[1:]
+        return precedes & ~self.is_last
+
+    def beside(self, mask: Mask) -> Mask:
+        """All words of the values that have a masked word."""
+        found = np.zeros(self.count, np.bool_)
+        found[self.owner[mask]] = True
+        return found.take(self.owner)
+
+    def onwards(self, mask: Mask) -> Mask:
+        """Each value's words from its first masked word on."""
+        latest: Ints = np.maximum.accumulate(np.where(mask, self.owner, -1))
+        return np.equal(latest, self.owner)
+
+    def take(self, indices: Longs) -> "Words":
+        columns = self.owner, self.start, self.size, self.hash, self.flags, self.part
+        return Words(self.count, self.text, *(column.take(indices) for column in columns))
+
+    def keep(self, mask: Mask) -> "Words":
+        return self if mask.all() else self.take(np.flatnonzero(mask))
+
+    def drop_unless_all(self, mask: Mask) -> "Words":
+        """Drop the masked words, except from values that would be left with none."""
+        return self.keep(~(mask & self.beside(~mask))) if mask.any() else self
+
+    def resized(self, start: Longs, size: Longs) -> Self:
+        return replace(
+            self, start=start, size=size, hash=hash_spans(self.text, start, start + size)
+        )
+
+    def glued(self, mask: Mask) -> "Words":
+        """Join each masked word to the word before it, where they touch in the text."""
+        if not mask.any():
+            return self
+        touches = np.zeros(len(self), np.bool_)
+        touches[1:] = self.start[1:] == self.start[:-1] + self.size[:-1]
+        heads = np.flatnonzero(~(mask & touches) | self.is_first)
+        words = replace(self.take(heads), flags=np.bitwise_or.reduceat(self.flags, heads))
+        return words.resized(words.start, np.add.reduceat(self.size, heads))
+
+    def respelled(self, choice: Ints, spellings: "Words") -> Self:
+        """Replace each word whose `choice` is not negative with that word of `spellings`."""
+        changed = np.flatnonzero(choice >= 0)
+        if not len(changed):
+            return self
+        chosen = choice.take(changed)
+        start, size, hashes = self.start.copy(), self.size.copy(), self.hash.copy()
+        start[changed] = spellings.start.take(chosen) + len(self.text)
+        size[changed], hashes[changed] = spellings.size.take(chosen), spellings.hash.take(chosen)
+        text = np.concatenate([self.text, spellings.text])
+        return replace(self, text=text, start=start, size=size, hash=hashes)
+
+    def values_at(self, choice: Ints | Longs) -> "Words":
+        """A value for each `choice`: that one of these, or an empty one for -1."""
+        sizes = np.bincount(self.owner, minlength=self.count + 1)
+        firsts, sizes = offsets_of(sizes)[:-1].take(choice), sizes.take(choice)
+        owner = np.repeat(np.arange(len(choice), dtype=np.int32), sizes)
+        return replace(self.take(ranges(firsts, sizes)), count=len(choice), owner=owner)
+
+    def value_hashes(self) -> Longs:
+        """A hash of each value's words in order; 0 for a value with none."""
+        out = np.zeros(self.count, np.int64)
+        _chain_hashes(self.owner, self.hash, out)
+        return out
+
+    def strings(self, between: str = " ") -> list[str | None]:
+        """Each value as one string; None for a value with none."""
+        values: list[str | None] = [None] * self.count
+        spelled = Texts.of_spans(self.text, self.start, self.size).strings()
+        for owner, word in zip(self.owner.tolist(), spelled, strict=True):
+            values[owner] = f"{values[owner]}{between}{word}" if values[owner] else word
+        return values

@@ -1,0 +1,130 @@
+"""The `samewise` command."""
+
+import gc
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import samewise
+
+app = typer.Typer(
+    help="Find the rows that are the same company or person, and say why.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Files = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, xlsx, Parquet or JSON Lines.")
+]
+Link = Annotated[bool, typer.Option("--link", help="No source has duplicates within itself.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An edited settings.toml.")]
+Decisions = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="An edited review.csv. May be repeated.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"samewise {version('samewise')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def resolve(
+    files: Files,
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="OUT", help="The folder for results.")
+    ],
+    link: Link = False,
+    config: Config = None,
+    decisions: Decisions = None,
+    as_json: Json = False,
+) -> None:
+    """Group rows into entities.
+
+    Example: samewise resolve a.csv b.xlsx -o out
+    """
+    from samewise.cli import views
+    from samewise.formats.output import check_destination
+
+    check_destination(out, filter(None, [*files, config, *(decisions or [])]))
+    progress = views.ProgressLines()
+    result = samewise.resolve(
+        *files, link=link, config=config, decisions=decisions or (), progress=progress
+    )
+    progress("Writing")
+    result.write(out)
+    if as_json:
+        views.print_json(result.summary)
+    else:
+        views.print_reading(result.settings)
+        views.print_summary(result.summary, out)
+
+
+@app.command()
+def explain(
+    left: Annotated[str, typer.Argument(metavar="REF", help="A record, as SOURCE:ID.")],
+    right: Annotated[str, typer.Argument(metavar="REF", help="Another record.")],
+    files: Files,
+    link: Link = False,
+    config: Config = None,
+    decisions: Decisions = None,
+    as_json: Json = False,
+) -> None:
+    """Show why two records are together or apart.
+
+    Example: samewise explain a:17 b:4 a.csv b.xlsx
+    """
+    from samewise.cli import views
+
+    explanation = samewise.explain(
+        left,
+        right,
+        *files,
+        link=link,
+        config=config,
+        decisions=decisions or (),
+        progress=views.ProgressLines(),
+    )
+    (views.print_json if as_json else views.print_explanation)(explanation)
+
+
+@app.command()
+def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
+    """Show how each column would be read, without resolving.
+
+    Example: samewise profile a.csv
+    """
+    from samewise.cli import views
+
+    found = samewise.profile(*files, config=config, progress=views.ProgressLines())
+    (views.print_json if as_json else views.print_profile)(found)
+
+
+def run() -> None:
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    try:
+        app(prog_name="samewise")
+    except (samewise.SamewiseError, MemoryError) as error:
+        from samewise.cli.views import printable
+
+        typer.echo(f"samewise: {printable(str(error)) or 'out of memory'}", err=True)
+        sys.exit(1)
+    finally:
+        gc.freeze()  # spares the interpreter a last pass over all of them

@@ -1,0 +1,1 @@
+"""Candidates, weights, rules and clustering. Arrays in, arrays out."""

@@ -1,0 +1,242 @@
+"""Compare two profiles, weigh what was found, and apply the rules.
+
+A profile holds the distinct values of each slot, for a row, a record or a whole entity.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.types import Ints, Row, Table
+from samewise.fields.compare.dispatch import compare_unequal
+from samewise.fields.compare.levels import (
+    BIT,
+    CLOSE,
+    DIFFERENT,
+    MISSING,
+    OVERLAP,
+    PART,
+    SAME,
+    VARIANT,
+)
+from samewise.fields.compare.store import Store
+from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, NAME, SUPPORTS
+
+VAGUE = 1 << 30  # set on a profile's value when the profile also holds a fuller form of it
+VALUE_BITS = VAGUE - 1
+
+SLOT = np.dtype(
+    [
+        ("comparer", "i4"),
+        ("group", "i4"),  # slots of one group are adjacent
+        ("role", "i4"),
+        ("vetoes", "i4"),  # a bit for each level
+        ("lifted_by", "i4"),
+        ("swaps_with_next", "i4"),
+        ("tells_from_related", "i4"),
+        ("miss", "i4"),  # how rarely strangers differ
+        ("match", "i4", (MISSING + 1,)),  # log-odds of each level
+        ("related", "i4", (MISSING + 1,)),
+    ]
+)
+FINDING = np.dtype([("level", "i2"), ("rarity", "i2"), ("bits", "i2")])
+VERDICT = np.dtype([("score", "i2"), ("strangers", "i2"), ("related", "i2"), ("rule", "i2")])
+
+# A verdict's rule is the slot that vetoed, or one of these.
+NO_RULE = -1
+NOT_DISTINCTIVE = -2
+TOO_COMMON = -3
+AMBIGUOUS = -4
+SAME_SOURCE = -5
+DECIDED_APART = -6
+
+_NEVER = -10_000
+_LIMIT = 500 * BIT
+_SWAP_COST = 3 * BIT
+
+# The score, the log-odds against being strangers and against being merely related, and the rule.
+Verdict = tuple[int, int, int, int]
+
+
+class Weights(NamedTuple):
+    slots: Table
+    strangers_prior: int
+    related_prior: int
+    merge_at: int
+    needed: int  # agreement that singles out one entity in the world
+    needed_by_name: int  # the same, when nothing but the name agrees
+
+
+@helper
+def doublings(count: int) -> int:
+    steps = 0
+    while count > 1:
+        count, steps = count >> 1, steps + 1
+    return steps
+
+
+@helper
+def _best_match(store: Store, slot: Row, left: Ints, right: Ints) -> tuple[int, int]:
+    """The best level and rarity of any two values. Vague ones cannot hide a contradiction."""
+    best = firm = (_NEVER + 0, MISSING + 0, 0)
+    tries = 0
+    for x in left:
+        if x < 0:
+            break
+        for y in right:
+            if y < 0:
+                break
+            a, b = x & VALUE_BITS, y & VALUE_BITS
+            level, rarity = SAME + 0, store.values[a]["rarity"] + 0
+            if a != b:
+                level, rarity, _ = compare_unequal(store, slot["comparer"] + 0, a, b)
+            if level == MISSING:
+                continue
+            tries += 1
+            merit = slot["match"][level] + rarity - (slot["vetoes"] >> level & 1) * _LIMIT
+            if merit > best[0]:
+                best = merit, level, rarity
+            if merit > firm[0] and not (x | y) & VAGUE:
+                firm = merit, level, rarity
+    _, level, rarity = firm if OVERLAP <= firm[1] < MISSING else best
+    return level, max(rarity - doublings(tries) * BIT // 2, 0)
+
+
+@helper
+def _note(finding: Row, level: int, rarity: int) -> None:
+    finding["level"], finding["rarity"] = level, max(rarity, 0)
+
+
+@helper
+def _try_swapped(store: Store, slots: Table, at: int, a: Ints, b: Ints, found: Table) -> bool:
+    """Look for each family name among the other's given names. True if both were swapped."""
+    given, family = found[at], found[at + 1]
+    one = _best_match(store, slots[at + 1], a[at], b[at + 1])
+    two = _best_match(store, slots[at + 1], a[at + 1], b[at])
+    if (two[0], -two[1]) < (one[0], -one[1]):
+        one, two = two, one
+    if one[0] > PART:
+        return False
+    if given["level"] <= PART:
+        if one[0] == PART:
+            _note(family, PART, one[1])
+        return False
+    _note(family, one[0], one[1] - _SWAP_COST)
+    _note(given, two[0], two[1] - _SWAP_COST)
+    return two[0] <= PART
+
+
+@helper
+def compare_profiles(store: Store, slots: Table, a: Ints, b: Ints, found: Table) -> bool:
+    """Fill `found` for each slot. True if one side has its names the wrong way round."""
+    for at in range(len(slots)):
+        level, rarity = _best_match(store, slots[at], a[at], b[at])
+        _note(found[at], level, rarity)
+    for at in range(len(slots)):
+        if slots[at]["swaps_with_next"] and found[at + 1]["level"] > PART:
+            return _try_swapped(store, slots, at, a, b, found)
+    return False
+
+
+@helper
+def _evidence(slot: Row, finding: Row) -> tuple[int, int]:
+    """Bits for being the same rather than strangers, and rather than related."""
+    level, rarity = finding["level"], finding["rarity"] + 0
+    if level == MISSING:
+        return 0, 0
+    match, related = slot["match"][level] + 0, slot["related"][level] + 0
+    if level >= DIFFERENT:
+        bits = min(match + slot["miss"], 0)
+    else:
+        floor = 0 if level == SAME else min(slot["match"][DIFFERENT] + slot["miss"], 0)
+        bits = max(match + rarity, floor)
+        related = max(related, -rarity)
+    return bits, (match - related) * slot["tells_from_related"]
+
+
+@helper
+def _pool(pool: tuple[int, int, int], bits: int) -> tuple[int, int, int]:
+    return max(pool[0], bits), min(pool[1], bits), pool[2] + bits
+
+
+@helper
+def _pooled(pool: tuple[int, int, int]) -> int:
+    """A group's best and worst evidence count in full, and the rest a quarter."""
+    best, worst, total = pool
+    return best + worst + (total - best - worst) // 4
+
+
+@helper
+def _lifts(slot: Row, finding: Row) -> int:
+    """The roles in which this finding can lift a veto."""
+    level, role = finding["level"], slot["role"] + 0
+    if level > PART or finding["bits"] < 6 * BIT:
+        return 0
+    if level == CLOSE and not role & DISTINCTIVE:
+        return int(role & SUPPORTS)
+    return int(role & (IDENTIFIES | SUPPORTS)) if level in (SAME, VARIANT, PART) else 0
+
+
+@helper
+def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> int:
+    lifted = distinctive = 0
+    for at in range(len(found)):
+        lifted |= _lifts(weights.slots[at], found[at])
+        if found[at]["bits"] > 0:
+            distinctive |= weights.slots[at]["role"] & DISTINCTIVE
+    for at in range(len(found)):
+        slot = weights.slots[at]
+        if slot["vetoes"] >> found[at]["level"] & 1 and not slot["lifted_by"] & lifted:
+            return at
+    if not distinctive:
+        return NOT_DISTINCTIVE
+    needed = weights.needed if beyond_name >= 4 * BIT else weights.needed_by_name
+    return TOO_COMMON if agreement < needed else NO_RULE
+
+
+@helper
+def weigh(weights: Weights, found: Table, penalty: int) -> Verdict:
+    """Two records are the same only if that beats both "strangers" and "merely related"."""
+    slots = weights.slots
+    strangers, related = weights.strangers_prior - penalty, weights.related_prior + 0
+    agreement = beyond_name = 0
+    pool = related_pool = (0, 0, 0)
+    for at in range(len(slots)):
+        bits, related_bits = _evidence(slots[at], found[at])
+        found[at]["bits"] = bits
+        pool, related_pool = _pool(pool, bits), _pool(related_pool, related_bits)
+        if at + 1 == len(slots) or slots[at + 1]["group"] != slots[at]["group"]:
+            group = _pooled(pool)
+            strangers, related = strangers + group, related + _pooled(related_pool)
+            agreement += max(group, 0)
+            beyond_name += 0 if slots[at]["role"] & NAME else max(group, 0)
+            pool = related_pool = (0, 0, 0)
+    strangers, related = min(max(strangers, -_LIMIT), _LIMIT), min(max(related, -_LIMIT), _LIMIT)
+    score, rule = min(strangers, related), _rule(weights, found, agreement, beyond_name)
+    if rule != NO_RULE:
+        score = min(score, weights.merge_at - BIT)
+    return score, strangers, related, rule
+
+
+@helper
+def record_verdict(target: Row, verdict: Verdict) -> None:
+    target["score"], target["strangers"], target["related"], target["rule"] = verdict
+
+
+@kernel
+def judge_pairs(
+    store: Store, weights: Weights, profiles: Ints, left: Ints, right: Ints,
+    findings: Table, verdicts: Table,
+) -> None:  # fmt: skip
+    """`findings` has a row for each pair, or a single row if they are not wanted."""
+    for pair in range(len(left)):
+        found = findings[min(pair, len(findings) - 1)]
+        compare_profiles(store, weights.slots, profiles[left[pair]], profiles[right[pair]], found)
+        record_verdict(verdicts[pair], weigh(weights, found, pair * 0))
+
+
+@kernel
+def reweigh(weights: Weights, findings: Table, verdicts: Table) -> None:
+    for pair in range(len(findings)):
+        record_verdict(verdicts[pair], weigh(weights, findings[pair], pair * 0))

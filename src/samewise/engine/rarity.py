@@ -1,0 +1,85 @@
+"""How rare each word and value is: real-world frequencies, moved by counts in the data."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.hashing import distinct
+from samewise.arrays.runs import run_starts, stable_order
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Floats, Ints, Longs
+from samewise.engine.kernels.grouping import count_holders
+from samewise.engine.packing import Packed
+from samewise.fields.compare.alignment import pooled
+from samewise.fields.compare.levels import BIT
+from samewise.fields.encoded import EncodedSlot
+
+UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
+_MOST_BITS = 45
+_MOST_COPIES = 1000  # more identical records than this are not taken for one entity
+
+
+class Vocabulary(NamedTuple):
+    """What counting needs to know about a slot's words."""
+
+    codes: Ints
+    firsts: Longs  # each value's first word
+    prior_bits: Floats
+
+    @classmethod
+    def of(cls, slot: EncodedSlot) -> "Vocabulary":
+        words = slot.values
+        bits = slot.slot.word_bits(words).astype(np.float32)
+        return cls(distinct(words.hash).codes, np.flatnonzero(words.is_first), bits)
+
+
+class Counts(NamedTuple):
+    """One slot's statistics over entities."""
+
+    word_holders: Ints
+    collision: float  # the chance that two strangers have the same value
+
+
+def identical_records(packed: Packed) -> Ints:
+    """A first guess at entities: for each node, the first node with the same content."""
+    starts = np.flatnonzero(run_starts(packed.content_hash))
+    sizes = np.diff(starts, append=packed.size)
+    guess = np.where(
+        np.repeat(sizes, sizes) > _MOST_COPIES, np.arange(packed.size), np.repeat(starts, sizes)
+    )
+    return guess.astype(np.int32)
+
+
+def _others(holders: Floats) -> Floats:
+    """The two entities being compared say nothing about how common their value is."""
+    return np.maximum(holders - 2, 0, dtype=np.float32)
+
+
+def _rate_slot(packed: Packed, at: int, vocabulary: Vocabulary, holders: Ints) -> Counts:
+    codes, firsts, prior = vocabulary
+    population = np.float32(holders.sum() + UNSEEN)
+    word_holders = np.bincount(codes, holders.take(packed.slots[at].values.owner))
+    expected = _others(word_holders).take(codes) + UNSEEN * np.exp2(-prior)
+    bits = np.minimum(-np.log2(expected / population), np.maximum(prior, np.log2(population)))
+    words = (np.maximum(bits, 0) * (prior > 0) * BIT).astype(np.int32)
+    values = pooled.py_func(np.maximum.reduceat(words, firsts), np.add.reduceat(words, firsts))  # type: ignore[attr-defined]
+    as_a_whole = -np.log2(_others(holders) / population + np.float32(2.0**-_MOST_BITS)) * BIT
+    store = packed.store
+    store.words["rarity"][packed.word_starts[at] : packed.word_starts[at + 1]] = words
+    own_values = slice(packed.value_starts[at], packed.value_starts[at + 1])
+    store.values["rarity"][own_values] = np.minimum(values, as_a_whole)
+    collision = int(np.square(holders, dtype=np.int64).sum()) / float(population) ** 2
+    return Counts(word_holders.astype(np.int32).take(codes), collision)
+
+
+def rate_values(
+    packed: Packed, vocabularies: list[Vocabulary], entity_of_node: Ints
+) -> list[Counts]:
+    """Write rarities into the store. A value counts once per entity, however often it repeats."""
+    entity = entity_of_node.take(packed.node_of_row)
+    holders = np.zeros(len(packed.store.values), np.int32)
+    count_holders(packed.cells, stable_order(entity), entity, np.full_like(holders, -1), holders)
+    by_slot = np.split(holders, packed.value_starts[1:-1])
+    return in_parallel(
+        lambda at: _rate_slot(packed, at, vocabularies[at], by_slot[at]), range(len(packed.slots))
+    )

@@ -1,0 +1,68 @@
+"""Say in words what the engine found."""
+
+import numpy as np
+
+from samewise.arrays.runs import ranges
+from samewise.arrays.types import Ints, Longs, Mask, Table
+from samewise.engine.kernels import evidence
+from samewise.engine.resolution import Resolution
+from samewise.engine.scoring import judge, new_findings
+from samewise.fields.compare.levels import DIFFERENT, MISSING, OVERLAP, PART, SAME
+from samewise.fields.kind import NAME
+
+_RULES = {
+    evidence.NOT_DISTINCTIVE: "only their surroundings agree",
+    evidence.TOO_COMMON: "what they share is too common to single one person out",
+    evidence.AMBIGUOUS: "one of them fits another entity about as well",
+    evidence.SAME_SOURCE: "one source would have two records in the entity, and link rules that out",
+    evidence.DECIDED_APART: "a decision says that they are different",
+}
+_WORDINGS = (("same", SAME, SAME), ("similar", SAME + 1, PART), ("different", OVERLAP, MISSING - 1))
+
+
+def describe_rule(resolution: Resolution, rule: int) -> str | None:
+    if rule < 0:
+        return _RULES.get(rule)
+    slot = resolution.packed.slots[rule]
+    return slot.prior.veto and f"veto on {slot.field}: {slot.prior.veto.reason}"
+
+
+def compare_nodes(
+    resolution: Resolution, nodes: Ints, groups: Ints | None = None
+) -> tuple[Table, Table]:
+    """Findings and verdicts for nodes 0 and 1, 2 and 3, and so on; or for groups of them."""
+    packed, weights = resolution.packed, resolution.weights
+    profiles = packed.profiles(weights.slots, nodes, groups)
+    left = np.arange(0, len(profiles), 2, dtype=np.int32)
+    findings = new_findings(len(left), weights)
+    return findings, judge(packed.store, weights, profiles, left, left + 1, findings)
+
+
+def summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
+    """One line on a pair, such as "same: name; different: phone"."""
+    labels = [slot.label for slot in resolution.packed.slots]
+    parts = [
+        f"{wording}: {', '.join(named)}"
+        for wording, low, high in _WORDINGS
+        if (
+            named := [
+                label for label, level in zip(labels, levels, strict=True) if low <= level <= high
+            ]
+        )
+    ]
+    return "; ".join(filter(None, [describe_rule(resolution, rule), *parts]))
+
+
+def has_unlike_names(resolution: Resolution, nodes: Ints, row_counts: Longs) -> Mask:
+    """Whether, among each node's first rows, one's name plainly differs from the first's."""
+    packed, weights = resolution.packed, resolution.weights
+    firsts = packed.row_starts.take(nodes)
+    others = np.minimum(row_counts, packed.row_starts.take(nodes + 1) - firsts) - 1
+    left, right = (
+        np.repeat(firsts, others).astype(np.int32),
+        ranges(firsts + 1, others).astype(np.int32),
+    )
+    findings = new_findings(len(left), weights)
+    judge(packed.store, weights, packed.cells, left, right, findings)
+    unlike = (findings["level"][:, weights.slots["role"] & NAME > 0] == DIFFERENT).any(axis=1)
+    return np.bincount(np.repeat(np.arange(len(nodes)), others), unlike, len(nodes)) > 0

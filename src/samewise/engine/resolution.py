@@ -1,0 +1,92 @@
+"""Resolve the records of one entity type, from cleaned values to entities."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from samewise.arrays.runs import stable_order
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Ints, Mask, Table
+from samewise.engine.candidates import candidate_pairs
+from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
+from samewise.engine.fitting import fit
+from samewise.engine.graph import components
+from samewise.engine.kernels.evidence import Weights
+from samewise.engine.packing import Packed, name_hashes, pack
+from samewise.engine.rarity import Vocabulary, identical_records, rate_values
+from samewise.engine.scoring import judge, score_of
+from samewise.engine.shared_values import SharedValue, without_shared_values
+from samewise.fields.compare.levels import BIT
+from samewise.fields.encoded import Encoded
+from samewise.schema.entity_types import TRAITS
+from samewise.schema.settings import Settings
+
+# A pair this far below the review threshold may still join two entities that have grown.
+_REACH = 6 * BIT
+
+
+@dataclass(frozen=True)
+class Resolution:
+    packed: Packed
+    weights: Weights
+    review_at: int
+    candidates: tuple[Ints, Ints]  # rows
+    constraints: Constraints
+    sources: Ints
+    clusters: Clusters
+    shared_values: list[SharedValue]
+
+
+def _plausible(verdicts: Table, floor: int) -> Mask:
+    return np.logical_and(verdicts["rule"] < 0, verdicts["score"] >= floor)
+
+
+def _strongest_first(packed: Packed, left: Ints, right: Ints, verdicts: Table, floor: int) -> Table:
+    kept = np.flatnonzero(_plausible(verdicts, floor))
+    scores = verdicts["score"].take(kept).astype(np.int32)
+    strength = 4 * scores + verdicts["strangers"].take(kept)
+    order = stable_order(strength.max(initial=0) - strength)
+    ends = (packed.node_of_row.take(side.take(kept.take(order))) for side in (left, right))
+    return new_edges(next(ends), next(ends), scores.take(order))
+
+
+def resolve_records(
+    encoded: Encoded, settings: Settings, constraints: Constraints, progress: Callable[[str], None]
+) -> Resolution:
+    """`constraints` refer to records; everything in the result refers to nodes."""
+    traits, merge_at = TRAITS[encoded.entity_type], score_of(settings.merge_probability)
+    review_at = score_of(settings.review_probability)
+    progress("Finding candidates")
+    names = name_hashes(encoded)
+    screened = in_parallel(lambda slot: without_shared_values(slot, names), encoded.slots)
+    packed = pack(replace(encoded, slots=[slot for slot, _ in screened]), names)
+    vocabularies = in_parallel(Vocabulary.of, packed.slots)
+    copies = identical_records(packed)
+    counts = rate_values(packed, vocabularies, copies)
+    candidates = candidate_pairs(packed, counts)
+
+    # Values must be counted by entity, not by record, so a rough pass comes first.
+    progress(f"Comparing {len(candidates[0]):,} pairs")
+    weights = fit(packed, counts, candidates, traits, merge_at)
+    verdicts = judge(packed.store, weights, packed.cells, *candidates)
+    sure = _plausible(verdicts, merge_at)
+    ends = [packed.node_of_row.take(side[sure]) for side in candidates]
+    every_node = np.arange(packed.size, dtype=np.int32)
+    rough = components(packed.size, np.append(ends[0], every_node), np.append(ends[1], copies))
+    counts = rate_values(packed, vocabularies, rough)
+    weights = fit(packed, counts, candidates, traits, merge_at)
+    hopeful = verdicts["score"] >= review_at - 2 * _REACH
+    left, right = (side[hopeful] for side in candidates)
+    verdicts = judge(packed.store, weights, packed.cells, left, right)
+
+    progress("Forming entities")
+    edges = _strongest_first(packed, left, right, verdicts, review_at - _REACH)
+    same, different = (
+        packed.node_of_record.take(p) for p in (constraints.same, constraints.different)
+    )
+    on_nodes = Constraints(np.unique(np.sort(same), axis=0), different, constraints.link)
+    sources = encoded.source.take(packed.record_of_node)
+    clusters = cluster(packed, weights, edges, on_nodes, sources)
+    shared = [value for _, values in screened for value in values]
+    return Resolution(packed, weights, review_at, candidates, on_nodes, sources, clusters, shared)

@@ -1,0 +1,1 @@
+"""One module per kind of value: how to recognise, clean, key and compare it."""

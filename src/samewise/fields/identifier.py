@@ -1,0 +1,90 @@
+"""Numbers that an authority or a system gave to someone, with their scheme and jurisdiction."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Floats
+from samewise.arrays.words import HAS_DIGIT, UNBROKEN, Words
+from samewise.fields import keys
+from samewise.fields.compare.dispatch import IDENTIFIER
+from samewise.fields.compare.levels import CLOSE, DIFFERENT, OVERLAP
+from samewise.fields.compare.store import JURISDICTION, SCHEME
+from samewise.fields.country import jurisdiction_codes
+from samewise.fields.keys import Key
+from samewise.fields.kind import (
+    DISTINCTIVE,
+    IDENTIFIES,
+    SUPPORTS,
+    Kind,
+    Odds,
+    Prior,
+    Separator,
+    Slot,
+    Veto,
+)
+from samewise.fields.placeholders import dummy_numbers, without_leading_zeros
+from samewise.schema.settings import Column
+
+_PARTS = ("whole", "jurisdiction", "scheme")
+
+
+def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
+    """Up to three words: the number, its jurisdiction and its scheme."""
+    words = without_leading_zeros(Words.split(cells, UNBROKEN))
+    usable = np.equal(words.part, 0) & words.has(HAS_DIGIT) & ~dummy_numbers().holds(words)
+    words = jurisdiction_codes(words.keep(words.beside(usable)))
+    return (words.flagged(words.part == 1, JURISDICTION).flagged(words.part == 2, SCHEME),)
+
+
+def _word_bits(words: Words) -> Floats:
+    return np.where(words.is_first, np.minimum(3.2 * words.size, 28), 0.0)
+
+
+def _kind(name: str, person: Prior, company: Prior) -> Kind:
+    lookups = Key(keys.first_word, strong=True), Key(keys.last_letters(5), small_jobs_only=True)
+    return Kind(
+        name=name,
+        field=None,
+        parts=_PARTS,
+        clean=_clean,
+        accepts=lambda sample: sample.share_matching(r"(?=.*\d)(?!.*[a-z]{6} )[^@]{3,80}"),
+        recognises=lambda sample: sample.share_matching(r"(?=(\D*\d){4})[a-z\d/ -]{6,40}"),
+        separator=Separator.any_of(";|"),
+        numeric=True,
+        slots=(Slot(None, IDENTIFIER, _word_bits, person, company, lookups),),
+    )
+
+
+_OFFICIAL = DISTINCTIVE | IDENTIFIES | SUPPORTS
+_ONE_EACH = Prior(
+    match=Odds(0.95, 0.02, 0.01, overlap=0.01, different=0.01),
+    related=Odds(0.0005, 0.005, 0.0005, overlap=0.1, different=0.9),
+    role=_OFFICIAL,
+    veto=Veto("different numbers in one register", (CLOSE, DIFFERENT), yields_to_noise=True),
+    max_holders=12,
+)
+_ONE_PER_COMPANY = replace(
+    _ONE_EACH,
+    veto=Veto("different register numbers", (CLOSE, OVERLAP, DIFFERENT), yields_to_noise=True),
+)
+_RENEWABLE = Prior(
+    match=Odds(0.75, 0.02, 0.01, overlap=0.1, different=0.12),
+    related=Odds(0.002, 0.005, 0.002, overlap=0.1, different=0.9),
+    role=_OFFICIAL,
+    max_holders=12,
+)
+_UNKNOWN_SCHEME = Prior(
+    match=Odds(0.6, 0.02, 0.01, overlap=0.1, different=0.35),
+    related=Odds(0.1, 0.02, 0.005, overlap=0.1, different=0.85),
+    role=DISTINCTIVE | SUPPORTS,
+    max_holders=12,
+)
+
+UNIQUE_NUMBER = _kind("unique_number", _ONE_EACH, _ONE_PER_COMPANY)
+REGISTER_NUMBER = replace(
+    _kind("register_number", _ONE_EACH, _ONE_PER_COMPANY), borrows={"jurisdiction": "country"}
+)
+DOCUMENT_NUMBER = _kind("document_number", _RENEWABLE, _RENEWABLE)
+ANY_IDENTIFIER = _kind("identifier", _UNKNOWN_SCHEME, _UNKNOWN_SCHEME)

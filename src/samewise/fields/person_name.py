@@ -1,0 +1,201 @@
+"""People's names: given names, family name and generation."""
+
+import re
+from functools import cache
+
+import numpy as np
+from anyascii import anyascii
+
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Floats, Mask
+from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
+from samewise.fields import keys
+from samewise.fields.compare.dispatch import EXACT, FORENAMES, WORDS
+from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
+from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE
+from samewise.fields.keys import Key
+from samewise.fields.kind import (
+    DISTINCTIVE,
+    IDENTIFIES,
+    NAME,
+    Kind,
+    Odds,
+    Prior,
+    Sample,
+    Separator,
+    Slot,
+    Veto,
+    fixed_bits,
+)
+from samewise.fields.lexicon import frequencies, lexicon
+from samewise.fields.nicknames import nickname_pairs
+from samewise.schema.settings import Column
+
+PARTS = ("whole", "title", "given", "middle", "family", "suffix")
+_WHOLE, _TITLE, _GIVEN, _MIDDLE, _FAMILY, _SUFFIX = range(len(PARTS))
+_ALPHABET = alphabet(skip="'`", marks=",", links="-")
+_UNLISTED_BITS = 19.0
+_ESTABLISHED_BITS = 14.5  # about the 2,000 commonest given names
+_FAMILY_NAME_FIRST = re.compile(
+    r"\s*([\u4e00-\u9fff\uac00-\ud7a3])([\u4e00-\u9fff\uac00-\ud7a3]{1,2})\s*"
+)
+
+
+def _transliterate(name: str) -> str:
+    if east_asian := _FAMILY_NAME_FIRST.fullmatch(name):
+        return ", ".join(map(anyascii, east_asian.groups()))
+    return anyascii(name)
+
+
+def _bits(table: str, words: Words) -> Floats:
+    bits = np.minimum(frequencies(table).bits(words.hash), _UNLISTED_BITS)
+    return np.where(words.size == 1, 4.0, bits)
+
+
+def given_lean(words: Words) -> Floats:
+    """Bits in favour of each word being a given name and not a family name."""
+    return np.where(
+        words.size == 1, 3.0, _bits("family_names", words) - _bits("given_names", words)
+    )
+
+
+def _word_counts(words: Words) -> Floats:
+    return np.bincount(words.owner, minlength=words.count).take(words.owner).astype(np.float64)
+
+
+def _is_generation(words: Words) -> Mask:
+    """Junior is also a given name, and Senior a family name."""
+    listed = lexicon("generations").holds(words)
+    if not listed.any():
+        return listed
+    return listed & ~words.is_first & ((words.size < 4) | (_word_counts(words) > 2))
+
+
+def _is_title(words: Words) -> Mask:
+    """Lord is a title in Lord Voss, but not in Peter Lord or in "Lord, Peter"."""
+    may_be_family = words.is_last | words.before(words.has(MARKED))
+    may_be_family = (words.part == _FAMILY) | ((words.part == _WHOLE) & may_be_family)
+    titles = lexicon("person_terms", "title").holds(words) & ~may_be_family
+    honours = lexicon("person_terms", "honour").holds(words) & ~words.is_first
+    return titles | honours | np.equal(words.part, _TITLE) | np.equal(words.part, _SUFFIX)
+
+
+def _family_in_whole_name(words: Words) -> Mask:
+    """What precedes a comma; otherwise the last word, with its particles and hyphenated half."""
+    after_comma, last = words.has(MARKED), words.is_last
+    opens = lexicon("person_terms", "particle").holds(words) | words.before(
+        last & words.has(LINKED)
+    )
+    by_position = words.onwards(last | (opens & ~words.is_first))
+    has_comma = words.beside(after_comma) & words.beside(~after_comma)
+    return np.where(has_comma, ~after_comma, by_position)
+
+
+def _corrected_order(words: Words, family: Mask) -> Mask:
+    """Turn "Smith John" round, and decide which name a lone word is."""
+    counts = _word_counts(words)
+    lean = given_lean(words)
+    wrong_way = np.bincount(words.owner, np.where(family, lean, -lean), words.count).take(
+        words.owner
+    )
+    pair = (counts == 2) & words.beside(family) & words.beside(~family)
+    enough = np.where(words.part == _WHOLE, 0, 4)
+    return np.not_equal(family, (pair & (wrong_way > 10)) | ((counts == 1) & (wrong_way > enough)))
+
+
+def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
+    words = Words.split(cells, _ALPHABET)
+    is_generation = _is_generation(words)
+    generation = lexicon("generations").respell(words.keep(is_generation))
+    unwanted = is_generation | _is_title(words)
+    words = words.flagged(words.onwards(words.has(MARKED)), MARKED).keep(~unwanted)
+    family = np.equal(words.part, _FAMILY)
+    if (whole := words.part == _WHOLE).any():
+        family |= whole & _family_in_whole_name(words)
+    family = _corrected_order(words, family)
+    return words.keep(~family), words.keep(family), generation.keep(generation.is_first)
+
+
+@cache
+def _given_name_flags() -> np.ndarray:
+    table = frequencies("given_names").table
+    sex = table["sex"].fill_null("").to_numpy()
+    known = table["bits"].to_numpy() < _ESTABLISHED_BITS
+    flags = known * (KNOWN + (sex == "m") * MALE + (sex == "f") * FEMALE)
+    return np.append(flags, 0).astype(np.uint16)
+
+
+def _annotate_given(words: Words) -> Words:
+    flags = _given_name_flags().take(frequencies("given_names").find(words.hash))
+    for flag in (KNOWN, MALE, FEMALE):
+        words = words.flagged(flags & flag > 0, flag)
+    return words.flagged(nickname_pairs().names.holds(words), HAS_NICKNAMES)
+
+
+def _annotate_family(words: Words) -> Words:
+    return words.flagged(lexicon("person_terms", "particle").holds(words) & ~words.is_last, FILLER)
+
+
+def share_listed(sample: Sample, table: str) -> float:
+    """The share of cells with a word from the given or the family names."""
+    return sample.share_owning(sample.words, frequencies(table).holds(sample.words))
+
+
+def looks_personal(words: Words) -> Mask:
+    """For each value: two to five words without digits, of which one is clearly a given name."""
+    given = (given_lean(words) > 1) & (words.size > 1)
+    counts = _word_counts(words)
+    fits = given & (counts >= 2) & (counts <= 5) & ~words.beside(words.has(HAS_DIGIT))
+    return np.bincount(words.owner[fits], minlength=words.count) > 0
+
+
+def _recognises(sample: Sample) -> float:
+    return float(looks_personal(sample.words).mean())
+
+
+PERSON_NAME = Kind(
+    name="person_name",
+    field="name",
+    parts=PARTS,
+    clean=_clean,
+    accepts=lambda sample: sample.share_matching(r"[^@]*[a-z][^@]*"),
+    recognises=_recognises,
+    separator=Separator.any_of(";|"),
+    transliterate=_transliterate,
+    slots=(
+        Slot(
+            "given",
+            FORENAMES,
+            lambda words: _bits("given_names", words),
+            person=Prior(
+                match=Odds(0.80, 0.07, 0.07, 0.04, 0.005, 0.01, 0.002),
+                related=Odds(0.03, 0.004, 0.004, 0.03, 0.01, 0.9, 0.01),
+                role=NAME | DISTINCTIVE,
+                veto=Veto(
+                    "given or middle names differ", (OVERLAP, DIFFERENT, CONFLICT), IDENTIFIES, True
+                ),
+            ),
+            keys=(Key(keys.first_word), Key(keys.first_letters(2), small_jobs_only=True)),
+            annotate=_annotate_given,
+            swaps_with_next=True,
+        ),
+        Slot(
+            "family",
+            WORDS,
+            lambda words: _bits("family_names", words),
+            person=Prior(
+                match=Odds(0.85, 0.09, 0.01, 0.03, 0.005, 0.015),
+                related=Odds(0.65, 0.07, 0.01, 0.03, 0.01, 0.25),
+                role=NAME | DISTINCTIVE,
+            ),
+            keys=(Key(keys.rare_words(2)), Key(keys.first_letters(3), small_jobs_only=True)),
+            annotate=_annotate_family,
+        ),
+        Slot(
+            "generation",
+            EXACT,
+            fixed_bits(1),
+            person=Prior(Odds(0.99), veto=Veto("generations differ", (DIFFERENT,))),
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Tables in and out, and the mapping of their columns to fields."""

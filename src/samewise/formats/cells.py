@@ -1,0 +1,27 @@
+"""Keep text from running as a formula when a spreadsheet opens it."""
+
+import polars as pl
+
+from samewise.arrays.threads import in_parallel
+from samewise.formats.table import distinct_names
+
+_STARTS_FORMULA = r"^(?:[\t\r]|\s*[=+@\-＝＋＠－])"
+_PHONE_OR_NUMBER = r"(?i)^\s*[+-][\d\s()./,;+-]*(?:(?:x|ext\.?|e[+-]?)\s?\d+)?\s*$"
+_PLAIN_ID = r"^[+@-][\w.@+-]*$"  # without brackets, bars or spaces it can call nothing
+_ID_COLUMNS = ("source", "id", "left_source", "left_id", "right_source", "right_id")
+
+
+def _guarded(column: pl.Series) -> pl.Series:
+    risky = column.str.contains(_STARTS_FORMULA)
+    if not risky.any():
+        return column
+    risky &= ~column.str.contains(_PLAIN_ID if column.name in _ID_COLUMNS else _PHONE_OR_NUMBER)
+    risky &= ~column.str.contains(_PHONE_OR_NUMBER)
+    return ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name)
+
+
+def as_plain_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before each cell and header that would be taken for a formula."""
+    headers = distinct_names(_guarded(pl.Series(frame.columns)).to_list())
+    columns = in_parallel(lambda c: _guarded(c) if c.dtype == pl.String else c, frame)
+    return pl.DataFrame(dict(zip(headers, columns, strict=True)))

@@ -1,0 +1,166 @@
+"""Clean every record's values, field by field, keeping track of the cells they came from."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.runs import offsets_of, ranges
+from samewise.arrays.types import Ints, Longs, Mask
+from samewise.arrays.words import Words
+from samewise.fields.encoded import Values, number_values
+from samewise.fields.registry import KINDS
+from samewise.formats.columns import Sheet
+from samewise.formats.mapping import Feed, Field, feeds_of
+from samewise.formats.records import Records
+from samewise.schema.settings import EntityType, Settings
+
+_REPORTED_UNUSABLE = 5
+
+
+class Origin(NamedTuple):
+    sheet: Sheet
+    feed: Feed
+    is_main: bool  # the first feed of its source for this field, or a fallback for it
+    unusable: int  # filled cells that gave no value
+    often_unusable: list[tuple[str, int]]  # those among them that repeat, with their counts
+
+
+class Items(NamedTuple):
+    """What is known of each distinct cell value."""
+
+    hash: Longs  # of the cleaned value; 0 if there is none
+    size: Longs  # of the cell
+    cell_hash: Longs
+    mixed_case: Mask
+
+
+@dataclass(frozen=True)
+class Claims:
+    """Each claim says that a row gives its record an item as a value of this field."""
+
+    field: Field
+    origins: list[Origin]
+    slots: list[Values]  # with a cell for each item
+    items: Items
+    record: Ints
+    item: Ints
+    origin: Ints
+    row: Ints
+
+    def keep(self, mask: Mask) -> "Claims":
+        at = np.flatnonzero(mask)
+        return replace(
+            self,
+            record=self.record[at],
+            item=self.item[at],
+            origin=self.origin[at],
+            row=self.row[at],
+        )
+
+
+class _Part(NamedTuple):
+    words: tuple[Words, ...]
+    items: Items
+    row: Longs
+    item: Ints
+    unusable_rows: Longs
+
+
+def _distinct_cells(sheet: Sheet, feed: Feed, rows: Longs) -> tuple[Ints, list[Ints]]:
+    """Number the rows' distinct combinations of cells. Also returns each one's value per column."""
+    columns = [sheet.columns[header] for _, header in feed.parts]
+    codes = [column.codes.take(rows) for column in columns]
+    if len(columns) == 1:
+        used = np.bincount(codes[0], minlength=len(columns[0].values)) > 0
+        numbers = np.cumsum(used, dtype=np.int32) - 1
+        return numbers.take(codes[0]), [np.flatnonzero(used).astype(np.int32)]
+    numbered = distinct(mixed(sum(mixed(part, at << 32) for at, part in enumerate(codes))))  # type: ignore[arg-type]
+    return numbered.codes, [part.take(numbered.firsts) for part in codes]
+
+
+def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:
+    item, chosen = _distinct_cells(sheet, feed, rows)
+    columns = [sheet.columns[header] for _, header in feed.parts]
+    cells = [column.values.take(values) for column, values in zip(columns, chosen, strict=True)]
+    words, starts = feed.clean(cells)
+    looks = (
+        np.sum([part.sizes for part in cells], axis=0),
+        np.sum(
+            [np.append(c.hashes, 0).take(v) for c, v in zip(columns, chosen, strict=True)], axis=0
+        ),
+        cells[0].has_mixed_case(),
+    )
+    filled_rows = rows
+    if starts is not None:
+        counts = np.diff(starts)
+        looks = tuple(np.repeat(trait, counts) for trait in looks)  # type: ignore[assignment]
+        rows, item = (
+            np.repeat(rows, counts.take(item)),
+            ranges(starts.take(item), counts.take(item)).astype(np.int32),
+        )
+    hashes = np.sum([slot.value_hashes() * (2 * at + 1) for at, slot in enumerate(words)], axis=0)
+    usable = hashes.take(item) != 0
+    unusable_rows = rows[~usable] if starts is None else np.setdiff1d(filled_rows, rows[usable])
+    return _Part(words, Items(hashes, *looks), rows[usable], item[usable], unusable_rows)
+
+
+def _origin(sheet: Sheet, feed: Feed, is_main: bool, unusable_rows: Longs) -> Origin:
+    if feed.stands_in:
+        return Origin(sheet, feed, is_main, 0, [])
+    cells = sheet.columns[feed.own_headers[0]]
+    counts = np.bincount(cells.codes.take(unusable_rows) + 1)[1:]
+    often = np.flatnonzero(counts > 1) if len(feed.own_headers) == 1 else counts[:0]
+    often = often.take(
+        np.lexsort((cells.hashes.take(often), -counts.take(often)))[:_REPORTED_UNUSABLE]
+    )
+    repeated = zip(cells.values.take(often).strings(), counts.take(often).tolist(), strict=True)
+    return Origin(sheet, feed, is_main, len(unusable_rows), list(repeated))
+
+
+def collect_claims(
+    records: Records, wanted: Mask, field: Field, feeds: list[tuple[int, list[Feed]]]
+) -> Claims:
+    """`feeds` has, for each source that has the field, its number and its feeds."""
+    origins, parts, owners = [], [], []
+    lacking = wanted.copy()
+    for number, source_feeds in feeds:
+        sheet, record_of_row = records.sheets[number], records.of_row[number]
+        for feed in source_feeds:
+            filled = np.any([sheet.columns[h].codes >= 0 for h in feed.own_headers], axis=0)
+            rows = np.flatnonzero(
+                filled & (lacking if feed.fallback else wanted).take(record_of_row)
+            )
+            parts.append(part := _clean_rows(sheet, feed, rows))
+            owners.append(record_of_row.take(part.row))
+            lacking[owners[-1]] = False
+            is_main = feed is source_feeds[0] or feed.fallback
+            origins.append(_origin(sheet, feed, is_main, part.unusable_rows))
+    item_starts = offsets_of(np.array([part.words[0].count for part in parts])).tolist()
+    slots = zip(
+        KINDS[field.kind].slots, zip(*(part.words for part in parts), strict=True), strict=True
+    )
+    return Claims(
+        field=field,
+        origins=origins,
+        slots=[number_values(slot, Words.concat(words)) for slot, words in slots],
+        items=Items(*map(np.concatenate, zip(*(part.items for part in parts), strict=True))),
+        record=np.concatenate(owners),
+        item=np.concatenate(
+            [part.item + start for part, start in zip(parts, item_starts, strict=False)]
+        ),
+        origin=np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.row) for part in parts]),
+        row=np.concatenate([part.row for part in parts]).astype(np.int32),
+    )
+
+
+def fields_of(
+    records: Records, settings: Settings, entity_type: EntityType
+) -> dict[Field, list[tuple[int, list[Feed]]]]:
+    """Every field, with the sources that feed it, in the order of the sources' names."""
+    fields: dict[Field, list[tuple[int, list[Feed]]]] = {}
+    for number, sheet in sorted(enumerate(records.sheets), key=lambda entry: entry[1].name):
+        for field, feeds in feeds_of(settings.sources[sheet.name], entity_type).items():
+            fields.setdefault(field, []).append((number, feeds))
+    return fields

@@ -1,0 +1,109 @@
+"""A source's columns as their distinct values, so that each is looked at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from samewise.arrays.hashing import distinct, mixed, salt_of
+from samewise.arrays.texts import Texts
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Ints, Longs
+from samewise.fields.placeholders import is_placeholder
+from samewise.formats.table import Table
+
+_SAMPLE_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column."""
+
+    series: pl.Series
+    values: Texts
+    hashes: Longs  # of each value
+    raw_codes: Ints  # each row's value
+    codes: Ints  # the same, but -1 for an empty cell or a placeholder
+    counts: Longs  # rows with each value; 0 for an empty one or a placeholder
+    placeholders: dict[str, int]
+
+    @classmethod
+    def of(cls, series: pl.Series) -> "Cells":
+        texts = Texts.of_series(series)
+        numbered = distinct(texts.hashes())
+        values = texts if len(numbered.firsts) == len(texts) else texts.take(numbered.firsts)
+        counts = np.bincount(numbered.codes, minlength=len(values))
+        placeholder, blank = is_placeholder(values)
+        found = np.flatnonzero(placeholder)
+        placeholders = dict(zip(values.take(found).strings(), counts[found].tolist(), strict=True))
+        usable = ~(placeholder | blank)
+        codes = np.where(usable.take(numbered.codes), numbered.codes, -1)
+        return cls(
+            series, values, numbered.hashes, numbered.codes, codes, counts * usable, placeholders
+        )
+
+    @cached_property
+    def filled(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.counts))
+
+    def at(self, rows: Longs) -> list[str]:
+        """The cells of these rows; empty for placeholders."""
+        return self.values.take(self.codes.take(rows)).strings()
+
+    def commonest(self, how_many: int) -> list[tuple[str, int]]:
+        top = lowest(-(self.counts << 32 | self.hashes & 0xFFFFFFFF), min(how_many, self.distinct))
+        return list(zip(self.values.take(top).strings(), self.counts[top].tolist(), strict=True))
+
+
+def lowest(keys: Longs, how_many: int) -> Longs:
+    """Where the lowest keys are, in order."""
+    chosen = (
+        np.argpartition(keys, how_many)[:how_many] if how_many < len(keys) else np.arange(len(keys))
+    )
+    return chosen.take(np.argsort(keys.take(chosen)))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A source's columns, apart from its id. Samples depend on content, not on row order."""
+
+    table: Table
+    id_column: str | None
+    columns: dict[str, Cells]
+    row_hashes: Longs
+
+    @classmethod
+    def of(cls, table: Table, id_column: str | None) -> "Sheet":
+        named = [series for series in table.frame if series.name != id_column]
+        columns = {cells.series.name: cells for cells in in_parallel(Cells.of, named)}
+        salted = (mixed(c.hashes, salt_of(name)).take(c.raw_codes) for name, c in columns.items())
+        return cls(
+            table, id_column, columns, mixed(sum(salted, np.zeros(len(table.frame), np.int64)))
+        )
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def height(self) -> int:
+        return len(self.row_hashes)
+
+    @cached_property
+    def _first_by_hash(self) -> Longs:
+        return lowest(self.row_hashes, 10 * _SAMPLE_ROWS)
+
+    def sample_rows(self, *names: str) -> Longs:
+        """Some rows in which all these columns are filled."""
+        rows = self._first_by_hash
+        for name in names:
+            rows = rows[self.columns[name].codes.take(rows) >= 0]
+        if len(rows) < 20 and len(names) == 1 and self.height > len(self._first_by_hash):
+            rows = np.flatnonzero(self.columns[names[0]].codes >= 0)
+            return rows.take(lowest(self.row_hashes.take(rows), _SAMPLE_ROWS))
+        return rows[:_SAMPLE_ROWS]

@@ -1,0 +1,67 @@
+"""Read the decisions that someone entered in a review.csv."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.types import Ints
+from samewise.formats.headers import field_name
+from samewise.formats.reading import read_file
+from samewise.formats.records import Records
+from samewise.schema.errors import DecisionError
+
+_COLUMNS = ("left_source", "left_id", "right_source", "right_id", "decision")
+_SAME = {"same", "yes", "y", "match", "merge", "true", "1"}
+_DIFFERENT = {"different", "no", "n", "separate", "false", "0"}
+_UNDECIDED = {"", "unsure", "?"}
+
+
+class Decision(NamedTuple):
+    left: tuple[str, str]  # source and id
+    right: tuple[str, str]
+    same: bool
+    place: str  # the file and row, for messages
+
+    @property
+    def verdict(self) -> tuple[frozenset[tuple[str, str]], bool]:
+        return frozenset((self.left, self.right)), self.same
+
+
+def read_decisions(path: Path) -> list[Decision]:
+    frame = read_file(path)[0].frame
+    columns = {field_name(column.name): column for column in frame}
+    if missing := [name for name in _COLUMNS if name not in columns]:
+        raise DecisionError(f"{path} lacks the column {missing[0]!r} of a review.csv")
+    decisions = []
+    cells = (columns[name].fill_null("").str.strip_chars() for name in _COLUMNS)
+    for row, (left_source, left, right_source, right, word) in enumerate(
+        zip(*cells, strict=True), 1
+    ):
+        if (word := word.lower()) in _UNDECIDED:
+            continue
+        place = f"{path}, row {row:,}"
+        if word not in _SAME | _DIFFERENT:
+            raise DecisionError(
+                f"{place}: {word!r} is no decision; write same, different or unsure"
+            )
+        decisions.append(Decision((left_source, left), (right_source, right), word in _SAME, place))
+    return decisions
+
+
+def _locate(records: Records, references: list[tuple[str, str]]) -> Ints:
+    """An id may still have the apostrophe that kept it from being a formula."""
+    sources, ids = [source for source, _ in references], [id_ for _, id_ in references]
+    found = records.locate(sources, ids)
+    unguarded = ([text.removeprefix("'") for text in texts] for texts in (sources, ids))
+    return np.where(found >= 0, found, records.locate(*unguarded))
+
+
+def decided_pairs(decisions: list[Decision], records: Records) -> Ints:
+    """The two records of each decision."""
+    references = [side for decision in decisions for side in (decision.left, decision.right)]
+    found = _locate(records, references)
+    for at in np.flatnonzero(found < 0)[:1]:
+        reference = ":".join(references[at])
+        raise DecisionError(f"{decisions[at // 2].place}: there is no record {reference}")
+    return found.reshape(-1, 2)

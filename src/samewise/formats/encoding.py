@@ -1,0 +1,85 @@
+"""Spread claims over rows, so that a row has at most one value in each field."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.runs import offsets_of, rank_in_run, run_starts
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Ints, Longs
+from samewise.fields.encoded import Encoded, EncodedSlot
+from samewise.fields.registry import KINDS
+from samewise.formats.claims import Claims
+from samewise.formats.records import Records
+from samewise.schema.limits import MAX_VALUES_PER_FIELD
+from samewise.schema.settings import EntityType
+
+
+class _Layers(NamedTuple):
+    first: Ints  # each record's first item, or -1
+    record: Ints  # of each further item
+    layer: Longs
+    item: Ints
+    left_out: int
+
+
+def _layers(claims: Claims, local: Ints, size: int) -> _Layers:
+    record = local.take(claims.record)
+    first = np.full(size, -1, np.int32)
+    first[record] = claims.item
+    several = np.flatnonzero(np.bincount(record, minlength=size).take(record) > 1)
+    record, item, origin = (
+        record.take(several),
+        claims.item.take(several),
+        claims.origin.take(several),
+    )
+    hashes = claims.items.hash.take(item)
+    order = np.lexsort((origin, hashes, record))
+    order = order[run_starts(record.take(order)) | run_starts(hashes.take(order))]
+    order = order.take(np.lexsort((origin.take(order), record.take(order))))
+    record, item = record.take(order), item.take(order)
+    layer = rank_in_run(record)
+    first[record[layer == 0]] = item[layer == 0]
+    kept = (layer > 0) & (layer < MAX_VALUES_PER_FIELD)
+    return _Layers(
+        first, record[kept], layer[kept], item[kept], int((layer >= MAX_VALUES_PER_FIELD).sum())
+    )
+
+
+def encode(
+    records: Records, members: Longs, entity_type: EntityType, fields: list[Claims]
+) -> tuple[Encoded, int]:
+    """The engine's input for these records, and how many values did not fit.
+
+    A further row repeats its record's first value in the fields that have no more.
+    """
+    size = len(members)
+    local = np.full(len(records), -1, np.int32)
+    local[members] = np.arange(size)
+    layered = in_parallel(lambda claims: _layers(claims, local, size), fields)
+    further = np.zeros(size, np.int64)
+    for layers in layered:
+        np.maximum.at(further, layers.record, layers.layer)
+    own = np.arange(size, dtype=np.int32)
+    record_of_row, starts = (
+        np.concatenate([own, np.repeat(own, further)]),
+        offsets_of(further) + size - 1,
+    )
+    slots = []
+    for claims, layers in zip(fields, layered, strict=True):
+        item = layers.first.take(record_of_row)
+        item[starts.take(layers.record) + layers.layer] = layers.item
+        for slot, values in zip(KINDS[claims.field.kind].slots, claims.slots, strict=True):
+            if (prior := slot.prior(entity_type)) and values.words.count:
+                cells = np.append(values.of_item, np.int32(-1)).take(item)
+                slots.append(
+                    EncodedSlot(claims.field.name, slot, prior, values.words, values.hashes, cells)
+                )
+    encoded = Encoded(
+        entity_type,
+        slots,
+        record_of_row,
+        records.source.take(members),
+        records.tiebreak.take(members),
+    )
+    return encoded, sum(layers.left_out for layers in layered)

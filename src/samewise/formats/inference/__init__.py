@@ -1,0 +1,1 @@
+"""Work out what each column means, from its header and its values."""

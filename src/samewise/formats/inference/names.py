@@ -1,0 +1,183 @@
+"""Decide which columns name a source's own entities, and whether those are people or companies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.fields.company_name import looks_corporate
+from samewise.fields.lexicon import frequencies
+from samewise.fields.person_name import looks_personal
+from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
+from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, EntityType
+
+_PERSONAL_KINDS = ("birth_date", "gender")
+_CORPORATE_KINDS = ("website", "register_number")
+
+
+class NameMix(NamedTuple):
+    """How many sampled names look like what."""
+
+    total: int = 0
+    corporate: int = 0
+    personal: int = 0
+    could_be_personal: int = 0
+
+    @classmethod
+    def of(cls, guesses: Sequence[Guess]) -> "NameMix":
+        return cls(*map(sum, zip(cls(), *map(cls._of_one, guesses), strict=True)))
+
+    @classmethod
+    def _of_one(cls, guess: Guess) -> "NameMix":
+        words = guess.sample.words
+        corporate, sizes = looks_corporate(words), np.bincount(words.owner, minlength=words.count)
+        possible = ~corporate & (sizes >= 2) & (sizes <= 4)
+        trade_word = frequencies("company_words").bits(words.hash) < 10
+        possible[words.owner[trade_word & ~frequencies("family_names").holds(words)]] = False
+        personal = looks_personal(words) & ~corporate
+        return cls(words.count, int(corporate.sum()), int(personal.sum()), int(possible.sum()))
+
+
+def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]:
+    """The kind of a column of names, and the type of a name that shows no sign of either."""
+    corporate, personal = mix.corporate / mix.total, mix.personal / mix.total
+    kinds = {guess.kind for guess in others}
+    about_people = bool(kinds.intersection(_PERSONAL_KINDS))
+    about_companies = bool(kinds.intersection(_CORPORATE_KINDS)) and not about_people
+    unlisted_people = mix.could_be_personal > 0.85 * mix.total and not about_companies
+    if not (about_people or unlisted_people or personal >= (0.6 if about_companies else 0.25)):
+        return "company_name", "company"
+    if corporate < 0.02:
+        return "person_name", "person"
+    return ANY_NAME, "person" if personal > 2 * corporate else "company"
+
+
+def _adopt_unrecognised(guesses: list[Guess]) -> None:
+    """Names in a language that the word lists lack are found by their place in the table."""
+    free = [g for g in guesses if g.kind in UNTYPED_KINDS and g.is_wordy and not g.by_header]
+    names = [g for g in guesses if g.kind in NAME_KINDS]
+    parts = {g.part for g in names}
+    if len(parts) == 1 and parts <= {"given", "family"}:
+        at = guesses.index(names[0])
+        step = 1 if "given" in parts else -1
+        beside = [guesses[i] for i in (at + step, at - step) if 0 <= i < len(guesses)]
+        for guess in beside:
+            if guess in free and guess.words_per_cell < 2.2 and guess.variety > 0.05:
+                return guess.become("person_name", "family" if "given" in parts else "given")
+    if any(g.by_header or g.part != "whole" for g in names):
+        return None
+    varied = [g for g in free if g.variety > 0.3 and g.words_per_cell < 12]
+    leftmost = next((g for g in guesses if g in varied or g in names), None)
+    if leftmost in varied and all(leftmost.cells.distinct > g.cells.distinct for g in names):
+        after = guesses[guesses.index(leftmost) + 1 :][:1]
+        if (
+            after
+            and after[0] in varied
+            and max(leftmost.words_per_cell, after[0].words_per_cell) < 1.2
+        ):
+            leftmost.become("person_name", "given")
+            return after[0].become("person_name", "family")
+        leftmost.become(ANY_NAME)
+    return None
+
+
+def _drop_other_parties(guesses: list[Guess]) -> None:
+    """Names of directors, parents or employers are evidence about an entity, not its name."""
+    names = [g for g in guesses if g.kind in NAME_KINDS]
+    own = [g for g in names if not g.hinted("relation")] or names
+    if any(g.by_header and not g.hinted("alias") for g in own):
+        headed = {g.part for g in own if g.by_header}
+        own = [
+            g
+            for g in own
+            if g.by_header or ("whole" not in headed and g.part not in {*headed, "whole"})
+        ]
+    else:
+        own = [g for g in own if g.by_header or g is _fullest([o for o in own if o.part == g.part])]
+        parts = {g.part for g in own}
+        if "whole" in parts and len(parts) == 2:
+            own = [g for g in own if g.part == "whole"]
+    for guess in names:
+        if guess not in own:
+            guess.become_untyped()
+
+
+def _fullest(guesses: list[Guess]) -> Guess:
+    """The leftmost column that is nearly as varied as any."""
+    most = max(guess.cells.distinct for guess in guesses)
+    return next(guess for guess in guesses if guess.cells.distinct >= 0.6 * most)
+
+
+def _complete_parts(names: list[Guess]) -> None:
+    """Beside a surname column, a "name" of one word is the given name, and the reverse."""
+    missing = {"given", "family"} - {g.part for g in names}
+    short = [g for g in names if g.kind == ANY_NAME and g.words_per_cell < 1.7]
+    if len(missing) == 1 and short:
+        short[0].become("person_name", missing.pop())
+    if not {"given", "family", "whole"} & {g.part for g in names if g.kind != "company_name"}:
+        for guess in names:
+            if guess.part != "whole":
+                guess.become_untyped()
+
+
+def _filled_together(people: list[Guess], companies: list[Guess]) -> bool:
+    a, b = (np.any([g.cells.codes >= 0 for g in side], axis=0) for side in (people, companies))
+    return bool((a & b).sum() > 0.5 * min(a.sum(), b.sum()))
+
+
+def _keep_one_side(guesses: list[Guess], people: list[Guess], companies: list[Guess]) -> None:
+    """Rows that name both are people with an employer, or companies with a contact."""
+    kinds = {g.kind for g in guesses}
+    is_about_people = (
+        bool(kinds.intersection(_PERSONAL_KINDS))
+        or ("register_number" not in kinds and any(g.part != "whole" for g in people))
+        or guesses.index(people[0]) < guesses.index(companies[0])
+    )
+    for guess in companies if is_about_people else people:
+        guess.become_untyped()
+
+
+def choose_name_columns(guesses: list[Guess]) -> None:
+    """Leave name kinds only on the columns that name the rows' own entities."""
+    for guess in guesses:
+        if (
+            guess.kind == ANY_NAME
+            and guess.header.lower() == "title"
+            and guess.words_per_cell < 1.3
+        ):
+            guess.become("person_name", "title")
+    _adopt_unrecognised(guesses)
+    _drop_other_parties(guesses)
+    _complete_parts([g for g in guesses if g.kind in NAME_KINDS])
+
+
+def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:
+    """Give each name column its kind. Returns the type of rows that show no sign of their own.
+
+    `everywhere` describes the names of all sources, for a source too small to judge alone.
+    """
+    has_type_column = any(g.kind == TYPE_COLUMN for g in guesses)
+    undecided = [g for g in guesses if g.kind == ANY_NAME]
+    default: EntityType | None = None
+    for guess in sorted(undecided, key=lambda g: g.hinted("alias")):
+        decided = [
+            g for g in guesses if g.kind in NAME_KINDS and g is not guess and g not in undecided
+        ]
+        if guess.hinted("alias") and (decided or default):
+            continue
+        mix = NameMix.of([guess])
+        kind, default = _kind_by_values(mix if mix.total >= 30 else everywhere, guesses)
+        guess.become(ANY_NAME if has_type_column else kind)
+    people, companies = ([g for g in guesses if g.kind == k] for k in NAME_KINDS[1:])
+    if people and companies and not has_type_column and _filled_together(people, companies):
+        _keep_one_side(guesses, people, companies)
+    filled = [
+        max((g.cells.filled for g in guesses if g.kind == k), default=0) for k in NAME_KINDS[1:]
+    ]
+    if not any(filled):
+        about_companies = any(g.kind in _CORPORATE_KINDS for g in guesses)
+        return default or ("company" if about_companies else "person")
+    if not all(filled) and not has_type_column:
+        for alias in (g for g in guesses if g.kind == ANY_NAME and g.hinted("alias")):
+            alias.become(NAME_KINDS[1] if filled[0] else NAME_KINDS[2])
+    return "person" if filled[0] >= filled[1] else "company"

@@ -1,0 +1,122 @@
+"""Complete the settings for a set of sources. What the user has set is kept."""
+
+from samewise.fields.date import order_votes
+from samewise.fields.registry import KINDS
+from samewise.formats.columns import Sheet
+from samewise.formats.inference.guess import Guess, guess_column
+from samewise.formats.inference.names import NameMix, choose_name_columns, settle_type
+from samewise.formats.inference.parts import group_parts, join_parts, settle_birth_dates
+from samewise.formats.inference.redundancy import align_fields, ignore_uninformative, mark_repeats
+from samewise.formats.table import Table, counted
+from samewise.schema.errors import SettingsError
+from samewise.schema.settings import ANY_NAME, IGNORE, TYPE_COLUMN, Column, Settings, Source
+
+_DATES_FOR_ORDER = 30_000
+
+
+def _configured(table: Table, settings: Settings, present: set[str]) -> Source:
+    """A source's settings: by its name, or else those of an absent source with the same columns."""
+    if table.name in settings.sources:
+        return settings.sources[table.name]
+    for name, source in settings.sources.items():
+        if name not in present and {*source.columns, source.id} - {None, ""} == set(
+            table.frame.columns
+        ):
+            return source
+    return Source()
+
+
+def _check(source: Source, table: Table) -> None:
+    for header in [*source.columns, *filter(None, [source.id])]:
+        if header not in table.frame.columns:
+            raise SettingsError(f"the settings name a column {header!r} that {table.name} lacks")
+    for header, column in source.columns.items():
+        known = [*KINDS, ANY_NAME, TYPE_COLUMN, IGNORE]
+        where = f"column {header!r} of {table.name}"
+        if column.kind not in known:
+            raise SettingsError(f"{where}: no kind {column.kind!r}; use one of {', '.join(known)}")
+        parts = KINDS[column.kind].parts if column.kind in KINDS else ("whole",)
+        if column.part not in parts:
+            raise SettingsError(f"{where}: no part {column.part!r}; use one of {', '.join(parts)}")
+
+
+def _id_column(table: Table, source: Source) -> str | None:
+    if source.id is not None:
+        return source.id or None
+    named = (h for h in table.frame.columns if h.lower() == "id" and h not in source.columns)
+    return min(named, key=lambda header: header != "id", default=None)
+
+
+def _with_date_order(column: Column, guess: Guess, where: str, warnings: list[str]) -> Column:
+    if column.kind not in ("birth_date", "date") or column.part != "whole" or column.order:
+        return column
+    if not guess.sample.share_matching(r"\d\d?\D\d\d?\D.*|\d{7,8}(\.0)?"):
+        return column
+    day_first, month_first, either = order_votes(
+        v for v, _ in guess.cells.commonest(_DATES_FOR_ORDER)
+    )
+    if not (day_first or month_first or either):
+        return column
+    order = "mdy" if month_first > day_first else "dmy"
+    if either and min(day_first, month_first) * 10 >= max(day_first, month_first):
+        cause = (
+            "mixes day-first and month-first dates"
+            if day_first
+            else "could be day first or month first"
+        )
+        warnings.append(
+            f"{where} {cause}; {counted(either, 'date')} that fit both were read as {order}. "
+            "Set `order` in the settings if that is wrong."
+        )
+    return column.model_copy(update={"order": order})
+
+
+def _guesses(sheet: Sheet, source: Source) -> list[Guess]:
+    guesses = [guess_column(sheet, header) for header in sheet.columns]
+    for guess in guesses:
+        if column := source.columns.get(guess.header):
+            guess.become(column.kind, column.part, column.field)
+            guess.by_header = True
+    join_parts(guesses)
+    choose_name_columns(guesses)
+    return guesses
+
+
+def read_columns(
+    tables: list[Table], settings: Settings
+) -> tuple[list[Sheet], Settings, list[str]]:
+    """The sources' columns, settings that cover every one of them, and warnings."""
+    present = {table.name for table in tables}
+    given = [_configured(table, settings, present) for table in tables]
+    for source, table in zip(given, tables, strict=True):
+        _check(source, table)
+    warnings = [
+        f"The settings for source {name!r} were not used: no source has that name or those columns."
+        for name, source in settings.sources.items()
+        if not any(source is used for used in given)
+    ]
+    sheets = [Sheet.of(t, _id_column(t, source)) for t, source in zip(tables, given, strict=True)]
+    guessed = [_guesses(sheet, source) for sheet, source in zip(sheets, given, strict=True)]
+    everywhere = NameMix.of([g for guesses in guessed for g in guesses if g.kind == ANY_NAME])
+    types = []
+    for sheet, source, guesses in zip(sheets, given, guessed, strict=True):
+        inferred_type = settle_type(guesses, everywhere)
+        types.append(source.type or inferred_type)
+        settle_birth_dates(guesses, types[-1])
+        group_parts(guesses)
+        mark_repeats(guesses, sheet)
+    align_fields(guessed)
+    ignore_uninformative(guessed)
+    sources = {}
+    for sheet, source, guesses, entity_type in zip(sheets, given, guessed, types, strict=True):
+        columns = {
+            g.header: _with_date_order(
+                source.columns.get(g.header) or g.column(),
+                g,
+                f"Column {g.header!r} of {sheet.name}",
+                warnings,
+            )
+            for g in guesses
+        }
+        sources[sheet.name] = Source(id=sheet.id_column or "", type=entity_type, columns=columns)
+    return sheets, settings.model_copy(update={"sources": sources}), warnings

@@ -1,0 +1,121 @@
+"""Which columns feed which field, and how their cells are cleaned together."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.runs import offsets_of
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Longs
+from samewise.arrays.words import Words
+from samewise.fields.kind import Kind
+from samewise.fields.placeholders import without_float_marks
+from samewise.fields.registry import KINDS
+from samewise.formats.headers import field_name
+from samewise.schema.settings import ANY_NAME, Column, EntityType, Source
+
+_NAME_KINDS = {"person": "person_name", "company": "company_name"}
+
+
+class Field(NamedTuple):
+    name: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Feed:
+    """The columns of one source that give one value of a field."""
+
+    kind: Kind
+    column: Column  # the settings of the first of them
+    parts: tuple[tuple[str, str], ...]  # part and header, in the order of the kind's parts
+    fallback: bool = False  # used only for records that have no other value
+    stands_in: bool = False  # the columns are really something else
+
+    @property
+    def own_headers(self) -> list[str]:
+        """Those that hold the value itself, and not just its scheme or jurisdiction."""
+        whole = [header for part, header in self.parts if part == "whole"]
+        return whole or [header for _, header in self.parts]
+
+    def clean(self, cells: list[Texts]) -> tuple[tuple[Words, ...], Longs | None]:
+        """Clean one column of cells for each of `parts`.
+
+        Returns the words of each slot and, if any cell held several values, where each cell's
+        values start.
+        """
+        kind, starts = self.kind, None
+        if self.parts[0][0] == "whole" and (split := _split_cells(cells[0], kind)):
+            pieces, counts = split
+            origins = np.repeat(np.arange(len(counts)), counts)
+            cells, starts = (
+                [pieces, *(part.take(origins) for part in cells[1:])],
+                offsets_of(counts),
+            )
+        cells = [part.in_ascii(kind.transliterate) for part in cells]
+        if kind.numeric:
+            cells = [without_float_marks(part) for part in cells]
+        places = [kind.parts.index(part) if part in kind.parts else 0 for part, _ in self.parts]
+        gaps = [place - before for before, place in zip([0, *places], places, strict=False)]
+        if gaps != [0]:
+            cells = [Texts.of_parts(cells, gaps)]
+        return kind.clean(cells[0], self.column), starts
+
+
+def _split_cells(cells: Texts, kind: Kind) -> tuple[Texts, Longs] | None:
+    if kind.separator is None or not len(marked := cells.holding(kind.separator.markers)):
+        return None
+    split = [kind.separator.pattern.split(text) for text in cells.take(marked).strings()]
+    counts = np.ones(len(cells), np.int64)
+    counts[marked] = [len(pieces) for pieces in split]
+    choice = np.repeat(np.arange(len(cells)), counts)
+    is_piece = np.isin(choice, marked)
+    choice[is_piece] = len(cells) + np.arange(is_piece.sum())
+    pieces = Texts.of(piece for pieces in split for piece in pieces)
+    return Texts.concat([cells, pieces]).take(choice), counts
+
+
+def _column_sets(source: Source) -> Iterator[list[tuple[str, Column]]]:
+    """Parts of one field and group belong together. A whole value stands alone, with its qualifiers."""
+    grouped: dict[tuple[str, str | None, str | None], list[tuple[str, Column]]] = defaultdict(list)
+    for header, column in source.columns.items():
+        if column.kind in KINDS or column.kind == ANY_NAME:
+            grouped[column.kind, column.field, column.group].append((header, column))
+    for members in grouped.values():
+        qualifiers = [m for m in members if m[1].part in ("jurisdiction", "scheme")]
+        pieces = [m for m in members if m[1].part != "whole" and m not in qualifiers]
+        if pieces:
+            yield pieces
+        yield from ([member, *qualifiers] for member in members if member[1].part == "whole")
+
+
+def _borrowed(kind: Kind, parts: Mapping[str, str], source: Source) -> list[tuple[str, str]]:
+    return [
+        (part, header)
+        for part, lender in (kind.borrows or {}).items()
+        if part not in parts
+        for header in [h for h, c in source.columns.items() if c.kind == lender and not c.field][:1]
+    ]
+
+
+def feeds_of(source: Source, entity_type: EntityType) -> dict[Field, list[Feed]]:
+    """A source's fields for records of one type. Fallbacks come last."""
+    fields: dict[Field, list[Feed]] = defaultdict(list)
+    for members in _column_sets(source):
+        header, column = members[0]
+        is_name = column.kind in (ANY_NAME, *_NAME_KINDS.values())
+        declared = KINDS[_NAME_KINDS[entity_type] if column.kind == ANY_NAME else column.kind]
+        kind = KINDS[_NAME_KINDS[entity_type]] if is_name else declared
+        parts = [(member.part, name) for name, member in members]
+        parts += _borrowed(kind, dict(parts), source)
+        parts.sort(key=lambda part: declared.parts.index(part[0]))
+        feed = Feed(kind, column, tuple(parts), column.fallback or kind is not declared)
+        fields[Field(column.field or kind.field or field_name(header), kind.name)].append(feed)
+        other = KINDS.get(kind.also_read_as or "")
+        if other and other.slots[0].prior(entity_type):
+            stand_in = replace(feed, kind=other, fallback=True, stands_in=True)
+            fields[Field(other.field or other.name, other.name)].append(stand_in)
+    return {field: sorted(feeds, key=lambda feed: feed.fallback) for field, feeds in fields.items()}

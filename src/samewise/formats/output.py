@@ -1,0 +1,71 @@
+"""Write a folder of results, whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from samewise.arrays.threads import in_parallel
+from samewise.formats.cells import as_plain_text
+from samewise.schema.errors import OutputError
+
+RESULT_FILES = ("clusters.csv", "entities.csv", "records.csv", "review.csv", "settings.toml")
+
+
+def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a folder where a result would replace an input or cannot be a file."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(f"{folder} is a file; the results need a folder")
+    existing = [target for name in RESULT_FILES if (target := folder / name).exists()]
+    for target in existing:
+        if target.is_dir():
+            raise OutputError(f"{target} is a folder, so the result of that name cannot be written")
+        if any(path.exists() and target.samefile(path) for path in inputs):
+            raise OutputError(
+                f"{target} is an input and would be overwritten; choose another output folder"
+            )
+
+
+def _write(path: Path, content: pl.DataFrame | str) -> None:
+    if isinstance(content, str):
+        path.write_text(content, encoding="utf-8")
+    else:
+        as_plain_text(content).write_csv(path)
+
+
+def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
+    """Move the old files aside and the new ones in. A failure puts the old ones back."""
+    old = staging / "old"
+    old.mkdir()
+    moved: list[tuple[Path, Path]] = []
+    moves = [(folder / name, old / name) for name in names if os.path.lexists(folder / name)]
+    try:
+        for origin, target in [*moves, *((staging / name, folder / name) for name in names)]:
+            origin.replace(target)
+            moved.append((origin, target))
+    except BaseException:
+        for origin, target in reversed(moved):
+            target.replace(origin)
+        raise
+
+
+def write_folder(folder: Path, files: Mapping[str, pl.DataFrame | str]) -> None:
+    """Files are written out of sight first. Other files in the folder are left alone."""
+    folder = folder.absolute()
+    is_new = not folder.exists()
+    staging = (folder.parent if is_new else folder) / f".samewise-{uuid.uuid4().hex[:8]}"
+    try:
+        staging.mkdir(parents=True)
+        in_parallel(lambda name: _write(staging / name, files[name]), files)
+        if is_new:
+            staging.rename(folder)
+        else:
+            _swap_in(staging, folder, list(files))
+    except (OSError, pl.exceptions.PolarsError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise OutputError(f"cannot write to {folder}: {cause}") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

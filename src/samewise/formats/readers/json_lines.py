@@ -1,0 +1,75 @@
+"""JSON Lines, and JSON files that hold one list of objects."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from samewise.formats.table import Table, check_width, distinct_names
+from samewise.schema.errors import InputError
+from samewise.schema.limits import MAX_JSON_DEPTH
+
+_ROWS_PER_CHUNK = 50_000
+# Numbers stay as written, so that nothing is rounded.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+
+
+def _flattened(value: Any, key: str, row: dict[str, str], depth: int) -> None:
+    """Nested objects give dotted columns, and lists give cells with several values."""
+    if depth > MAX_JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, dict):
+        for name, member in value.items():
+            _flattened(member, f"{key}.{name}" if key else name, row, depth + 1)
+    elif isinstance(value, list):
+        for member in value:
+            _flattened(member, key, row, depth + 1)
+    elif value is not None:
+        text = value if isinstance(value, str) else json.dumps(value)
+        row[key] = f"{row[key]} | {text}" if key in row else text
+
+
+def _objects(text: str, origin: str) -> Iterator[dict[str, str]]:
+    is_list = text.lstrip()[:1] == "["
+    for number, line in enumerate([text] if is_list else text.split("\n"), 1):
+        if not line or line.isspace():
+            continue
+        try:
+            content = _DECODER.decode(line)
+            for item in content if is_list else [content]:
+                if not isinstance(item, dict):
+                    raise InputError(f"{origin}, line {number:,}: expected a JSON object")
+                row: dict[str, str] = {}
+                _flattened(item, "", row, 0)
+                yield row
+        except json.JSONDecodeError as error:
+            line_number = number + error.lineno - 1
+            raise InputError(
+                f"{origin}, line {line_number:,}: invalid JSON: {error.msg}"
+            ) from error
+        except RecursionError as error:
+            cause = f"nested more than {MAX_JSON_DEPTH} levels deep"
+            raise InputError(f"{origin}, line {number:,}: {cause}") from error
+
+
+def read_json_lines(text: str, origin: str) -> Table:
+    rows, chunks = _objects(text, origin), [pl.DataFrame()]
+    keys: dict[str, Any] = {}
+    while chunk := list(islice(rows, _ROWS_PER_CHUNK)):
+        for row in chunk:
+            keys.update(row)
+        check_width(len(keys), origin)
+        try:
+            columns = {
+                key: pl.Series([row.get(key) for row in chunk], dtype=pl.String) for key in keys
+            }
+            chunks.append(pl.DataFrame(columns))
+        except UnicodeEncodeError as error:
+            raise InputError(f"{origin}: {error.object[:40]!r} holds half a character") from error
+    frame = pl.concat(chunks, how="diagonal")
+    frame.columns = distinct_names(frame.columns)
+    return Table(frame)

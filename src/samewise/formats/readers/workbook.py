@@ -1,0 +1,53 @@
+"""Excel and OpenDocument workbooks."""
+
+from dataclasses import replace
+
+import fastexcel
+import polars as pl
+
+from samewise.formats.headers import is_known_header
+from samewise.formats.readers.layout import HEAD_ROWS, filled, find_layout
+from samewise.formats.table import Table, check_width
+from samewise.schema.errors import InputError
+
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
+
+
+def _read_sheet(sheet: fastexcel.ExcelSheet, origin: str) -> Table | None:
+    check_width(sheet.width, origin)
+    cells = sheet.to_polars()
+    head = cells.head(HEAD_ROWS).rows()
+    if not any(map(filled, head)):
+        return None
+    layout = find_layout(head)
+    rows = cells.slice(layout.first_data_row).select(pl.all().str.replace(_MIDNIGHT, "$1"))
+    rows.columns = layout.names
+    return replace(layout.table(rows), name=sheet.name)
+
+
+def read_workbook(content: bytes, origin: str) -> list[Table]:
+    """Each visible sheet that looks like a list of records; failing that, the largest."""
+    try:
+        book = fastexcel.read_excel(content)
+        sheets = [book.load_sheet(n, header_row=None, dtypes="string") for n in book.sheet_names]
+        tables = [(s.visible, table) for s in sheets if (table := _read_sheet(s, origin))]
+    except fastexcel.FastExcelError as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{origin} is not a readable workbook: {cause}") from error
+    if not tables:
+        raise InputError(f"{origin} is empty: it has no header")
+    visible = [table for state, table in tables if state == "visible"] or [t for _, t in tables]
+    largest = max(visible, key=lambda table: table.frame.height * table.frame.width)
+    chosen = [
+        table
+        for table in visible
+        if table is largest
+        or table.frame.columns == largest.frame.columns
+        or (table.frame.height and sum(map(is_known_header, table.frame.columns)) >= 2)
+    ]
+    for _, table in tables:
+        if not any(table is other for other in chosen):
+            chosen[0] = chosen[0].noting(
+                f"skipped sheet {table.name!r}: hidden, or no list of records"
+            )
+    return chosen

@@ -1,0 +1,114 @@
+"""Open files and frames as named sources."""
+
+import gzip
+import io
+import os
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from samewise.formats.readers.delimited import read_delimited
+from samewise.formats.readers.frames import read_frame, read_parquet
+from samewise.formats.readers.json_lines import read_json_lines
+from samewise.formats.table import Table, checked
+from samewise.schema.errors import InputError
+from samewise.schema.limits import MAX_FILE_BYTES
+
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_GZIP, _PARQUET, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def _content(path: Path) -> bytes:
+    too_large = InputError(f"{path} holds more than the limit of {MAX_FILE_BYTES // 1024**3} GiB")
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise too_large
+        content = path.read_bytes()
+        if not content.startswith(_GZIP):
+            return content
+        unpacked = io.BytesIO()
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
+            while unpacked.write(file.read(1 << 24)):
+                if unpacked.tell() > MAX_FILE_BYTES:
+                    raise too_large
+        return unpacked.getvalue()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def _text(content: bytes, path: Path) -> str:
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    try:
+        return content.decode(encoding["encoding"] or "")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252") from error
+
+
+def _without_gz(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def read_file(path: Path) -> list[Table]:
+    """One table, or one for each sheet of a workbook. The content decides the format."""
+    content, origin = _content(path), str(path)
+    suffix = _without_gz(path).suffix.lower()
+    if content.startswith(_PARQUET) or suffix == ".parquet":
+        tables = [read_parquet(content, origin)]
+    elif content.startswith((_ZIP, _OLD_EXCEL)) or suffix == ".xlsx":
+        from samewise.formats.readers.workbook import read_workbook
+
+        tables = read_workbook(content, origin)
+    else:
+        text = _text(content, path)
+        del content
+        is_json = suffix in (".jsonl", ".ndjson", ".json") or text.startswith('{"')
+        tables = [(read_json_lines if is_json else read_delimited)(text, origin)]
+    return [checked(table, origin) for table in tables]
+
+
+def _source_names(paths: list[Path]) -> list[str]:
+    """File names less the extension; where they clash, with it, or with folders in front."""
+    whole = [path.absolute() for path in paths]
+    if repeated := [p for p, n in Counter(path.resolve() for path in paths).items() if n > 1]:
+        raise InputError(f"{repeated[0]} is given twice")
+
+    def spellings(path: Path) -> list[str]:
+        stem = _without_gz(path).stem
+        folders = [path.parent.parts[-depth:] for depth in range(1, len(path.parts))]
+        return [
+            stem,
+            path.name,
+            *("/".join([*f, name]) for f in folders for name in (stem, path.name)),
+        ]
+
+    taken = Counter(name for path in whole for name in set(spellings(path)))
+    return [next((n for n in spellings(path) if taken[n] == 1), str(path)) for path in whole]
+
+
+def paths_among(inputs: Sequence[Any]) -> list[Path]:
+    return [Path(item) for item in inputs if isinstance(item, str | os.PathLike)]
+
+
+def read_sources(inputs: Sequence[Any]) -> list[Table]:
+    """Read paths and frames. Frames are named frame1, frame2 and so on, or by a dict's keys."""
+    if not inputs:
+        raise InputError("give at least one file or frame")
+    names, tables, frames = iter(_source_names(paths_among(inputs))), [], 0
+    for item in inputs:
+        if isinstance(item, str | os.PathLike):
+            name, sheets = next(names), read_file(Path(item))
+            tables += [replace(t, name=f"{name}/{t.name}" if sheets[1:] else name) for t in sheets]
+            continue
+        frames += not isinstance(item, dict)
+        for name, frame in item.items() if isinstance(item, dict) else [(f"frame{frames}", item)]:
+            tables.append(replace(checked(read_frame(frame, name), name), name=str(name)))
+    if clashes := [name for name, count in Counter(t.name for t in tables).items() if count > 1]:
+        raise InputError(f"two sources are named {clashes[0]!r}")
+    return tables

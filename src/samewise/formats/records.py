@@ -1,0 +1,162 @@
+"""Group rows into records, and give each record its id and entity type."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from anyascii import anyascii
+
+from samewise.arrays.hashing import Distinct, distinct, mixed, salt_of
+from samewise.arrays.runs import offsets_of, rank_in_run, stable_order
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Ints, Longs, Mask
+from samewise.arrays.words import UNBROKEN, Words
+from samewise.fields.company_name import looks_corporate
+from samewise.fields.lexicon import lexicon
+from samewise.fields.person_name import looks_personal
+from samewise.formats.columns import Cells, Sheet
+from samewise.schema.errors import InputError
+from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, Settings, Source
+
+_HEX_PAIRS = np.array([f"{byte:02x}" for byte in range(256)], "S2")
+
+
+@dataclass(frozen=True)
+class Records:
+    """The records of all sources, numbered source by source in order of first appearance."""
+
+    sheets: list[Sheet]
+    of_row: list[Ints]  # for each source, each row's record
+    source: Ints
+    ids: pl.Series
+    tiebreak: Longs
+    is_company: Mask
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @cached_property
+    def source_names(self) -> pl.Series:
+        names = [sheet.name for sheet in self.sheets]
+        return pl.Series("source", names, pl.String).gather(self.source)
+
+    @cached_property
+    def row_counts(self) -> Longs:
+        return np.bincount(np.concatenate(self.of_row), minlength=len(self))
+
+    def reference(self, record: int) -> str:
+        return f"{self.sheets[self.source[record]].name}:{self.ids[int(record)]}"
+
+    def locate(self, sources: list[str], ids: list[str]) -> Ints:
+        """The record with each source and id, or -1."""
+        salts = np.array([salt_of(source) for source in sources], np.int64)
+        return self._by_tiebreak.find(mixed(Texts.of(ids).hashes() + salts))
+
+    @cached_property
+    def _by_tiebreak(self) -> Distinct:
+        return distinct(self.tiebreak)
+
+    def find(self, reference: str) -> int:
+        """The record at `SOURCE:ID`, or with a bare id that only one source has."""
+        names = [sheet.name for sheet in self.sheets]
+        addressed = [(n, reference[len(n) + 1 :]) for n in names if reference.startswith(f"{n}:")]
+        for options in (addressed, [(name, reference) for name in names]):
+            found = self.locate([name for name, _ in options], [id_ for _, id_ in options])
+            if len(found := found[found >= 0]) == 1:
+                return int(found[0])
+        raise InputError(
+            f"{reference!r} is not one record; write SOURCE:ID with a source of {', '.join(names)}"
+        )
+
+
+def _derived_ids(row_hashes: Longs) -> pl.Series:
+    """From each row's content, and its place among identical rows."""
+    codes = distinct(row_hashes).codes
+    order = stable_order(codes)
+    place = np.empty(len(codes), np.int64)
+    place[order] = rank_in_run(codes.take(order)) + 1
+    digits = _HEX_PAIRS.take(row_hashes.astype(">i8").view(np.uint8)).view("S16")
+    frame = pl.DataFrame(
+        {"digits": pl.Series(digits, dtype=pl.Binary).cast(pl.String), "place": place}
+    )
+    suffix = pl.when(pl.col("place") > 1).then(pl.format("-{}", "place")).otherwise(pl.lit(""))
+    return frame.select(id=pl.format("r{}{}", "digits", suffix)).to_series()
+
+
+def _row_ids(sheet: Sheet) -> pl.Series:
+    if sheet.id_column is None:
+        return _derived_ids(sheet.row_hashes)
+    ids = sheet.table.frame.get_column(sheet.id_column).str.strip_chars().alias("id")
+    missing = ids.is_null() | ids.is_in(
+        ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
+    )
+    return _derived_ids(sheet.row_hashes).zip_with(missing, ids) if missing.any() else ids
+
+
+def _vote(cells: Cells, company: Mask, person: Mask) -> Ints:
+    return np.append(company.astype(np.int32) - person, np.int32(0)).take(cells.codes)
+
+
+def _company_votes(sheet: Sheet, source: Source) -> Ints:
+    """Positive for a company's row. A type column outranks names, which outrank the default."""
+    votes = np.full(sheet.height, 1 if source.type == "company" else -1, np.int32)
+    kinds = {column.kind for column in source.columns.values()}
+    if (
+        TYPE_COLUMN not in kinds
+        and ANY_NAME not in kinds
+        and len(kinds & {"person_name", "company_name"}) < 2
+    ):
+        return votes
+    signs = {
+        "company_name": 16,
+        "person_name": -16,
+        "birth_date": -8,
+        "gender": -8,
+        "register_number": 8,
+    }
+    for kind, weight in signs.items():
+        filled = [sheet.columns[h].codes >= 0 for h, c in source.columns.items() if c.kind == kind]
+        votes += weight * np.any(filled, axis=0)
+    for header, column in source.columns.items():
+        cells = sheet.columns[header]
+        if column.kind == TYPE_COLUMN:
+            words = Words.split(cells.values.in_ascii(anyascii), UNBROKEN)
+            said = [
+                np.bincount(
+                    words.owner[lexicon("entity_types", t).holds(words)], minlength=words.count
+                )
+                > 0
+                for t in ("company", "person")
+            ]
+            votes += 1024 * _vote(cells, *said)
+        elif column.kind == ANY_NAME:
+            words = Words.split(cells.values.in_ascii(anyascii))
+            corporate = looks_corporate(words)
+            votes += 4 * _vote(cells, corporate, looks_personal(words) & ~corporate)
+    return votes
+
+
+def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
+    ids, hashes, of_row, votes = [], [], [], []
+    for sheet in sheets:
+        row_ids = _row_ids(sheet)
+        numbered = distinct(mixed(Texts.of_series(row_ids).hashes(), salt_of(sheet.name)))
+        ids.append(
+            row_ids.gather(numbered.firsts) if len(numbered.firsts) < sheet.height else row_ids
+        )
+        hashes.append(numbered.hashes)
+        of_row.append(numbered.codes)
+        votes.append(
+            np.bincount(numbered.codes, _company_votes(sheet, settings.sources[sheet.name]))
+        )
+    sizes = np.array([len(part) for part in hashes])
+    starts = offsets_of(sizes).tolist()
+    return Records(
+        sheets=sheets,
+        of_row=[codes + start for codes, start in zip(of_row, starts, strict=False)],
+        source=np.repeat(np.arange(len(sheets), dtype=np.int32), sizes),
+        ids=pl.concat(ids),
+        tiebreak=np.concatenate(hashes),
+        is_company=np.concatenate(votes) > 0,
+    )

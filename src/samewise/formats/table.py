@@ -1,0 +1,67 @@
+"""One source's rows, as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from samewise.schema.errors import InputError
+from samewise.schema.limits import MAX_CELL_BYTES, MAX_COLUMNS
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pl.DataFrame  # every column is text
+    name: str = ""  # the source's name; until it has one, the sheet's
+    notes: tuple[str, ...] = ()  # whatever was not read as a row
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
+
+
+def counted(number: int, noun: str) -> str:
+    """ "1 row", "2,500 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def check_width(columns: int, origin: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{origin} has {columns:,} columns; the limit is {MAX_COLUMNS:,}")
+
+
+def distinct_names(names: Sequence[str | None]) -> list[str]:
+    """Trim headers, name the blank ones after their position, and number repeats."""
+    seen: Counter[str] = Counter()
+    result = []
+    for position, header in enumerate(names, 1):
+        name = base = " ".join((header or "").split()) or f"column_{position}"
+        while name in seen:
+            seen[base] += 1
+            name = f"{base}_{seen[base]}"
+        seen[name] = 1
+        result.append(name)
+    return result
+
+
+def checked(table: Table, origin: str) -> Table:
+    """Refuse oversized cells, and leave out rows that hold nothing at all."""
+    frame = table.frame
+    check_width(frame.width, origin)
+    if not frame.width:
+        raise InputError(f"{origin} is empty: it has no header")
+    for name, size in frame.select(pl.all().str.len_bytes().max()).row(0, named=True).items():
+        if (size or 0) > MAX_CELL_BYTES:
+            row = (frame.get_column(name).str.len_bytes().arg_max() or 0) + 1
+            raise InputError(
+                f"{origin}, row {row:,}: the cell in column {name!r} has {size:,} bytes; "
+                f"the limit is {MAX_CELL_BYTES:,}"
+            )
+    blank = frame.with_row_index("\0")
+    for position in range(1, frame.width + 1):
+        if blank.height:
+            blank = blank.filter(pl.nth(position).str.strip_chars().fill_null("") == "")
+    if not blank.height:
+        return table
+    frame = frame.filter(~pl.int_range(pl.len()).is_in(blank.to_series().implode()))
+    return replace(table, frame=frame).noting(f"skipped {counted(blank.height, 'blank row')}")

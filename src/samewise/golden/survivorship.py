@@ -1,0 +1,111 @@
+"""Choose the claim that stands for an entity in each field, and fetch its original cells."""
+
+import numpy as np
+import polars as pl
+
+from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Ints, Longs, Mask
+from samewise.formats.claims import Claims, Origin
+from samewise.formats.records import Records
+from samewise.schema.settings import IGNORE, Settings
+
+_ADDRESS_PARTS = ("city", "postcode", "region")
+
+
+def highest(merit: Longs, group: Ints, groups: int) -> Longs:
+    """For each group, where its highest merit (0 or more) is, or -1."""
+    best, winners = np.full(groups, -1, np.int64), np.full(groups, -1, np.int64)
+    np.maximum.at(best, group, merit)
+    top = np.flatnonzero(merit == best.take(group))
+    winners[group.take(top)] = top
+    return winners
+
+
+def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = None) -> Longs:
+    """The value that most records give, then the fullest, then one that is not all capitals."""
+    owner, items = entity.take(claims.record), claims.items
+    agreeing = distinct(mixed(items.hash.take(claims.item) + owner)).codes
+    looks = items.mixed_case.astype(np.int64) << 9 | np.minimum(items.size, 255) << 10
+    merit = (looks << 21 | items.cell_hash & (1 << 30) - 1).take(claims.item)
+    merit |= np.minimum(np.bincount(agreeing), (1 << 20) - 1).take(agreeing) << 40
+    standing = [-1 if o.feed.stands_in else o.is_main << 61 for o in claims.origins]
+    merit |= np.array(standing, np.int64).take(claims.origin)
+    if favoured is not None:
+        merit |= favoured.take(claims.record).astype(np.int64) << 60
+    winners = highest(merit, owner, size)
+    return np.where(np.append(merit, -1).take(winners) < 0, -1, winners)
+
+
+def _cells(origin: Origin, rows: Ints) -> pl.Series:
+    columns = [origin.sheet.columns[header] for header in origin.feed.own_headers]
+    if len(columns) == 1:
+        return columns[0].series.gather(rows).str.strip_chars()
+    parts = {}
+    for at, column in enumerate(columns):
+        usable = pl.Series(column.codes.take(rows) >= 0)
+        parts[str(at)] = column.series.gather(pl.Series(rows).set(~usable, None)).str.strip_chars()
+    between = {"birth_date": "-", "date": "-", "coordinates": ", "}.get(origin.feed.kind.name, " ")
+    joined = pl.concat_str(pl.all(), separator=between, ignore_nulls=True)
+    return pl.DataFrame(parts).select(joined).to_series()
+
+
+def original_cells(claims: Claims, chosen: Longs) -> pl.Series:
+    """The text behind each chosen claim; null for -1."""
+    origin = np.append(claims.origin, -1).take(chosen)
+    pieces, place = [pl.Series([None], dtype=pl.String)], np.zeros(len(chosen), np.uint32)
+    for number, source in enumerate(claims.origins):
+        if len(own := np.flatnonzero(origin == number)):
+            place[own] = np.arange(len(own)) + sum(map(len, pieces))
+            pieces.append(_cells(source, claims.row.take(chosen.take(own))))
+    return pl.concat(pieces).gather(place).alias(claims.field.name)
+
+
+def golden_values(fields: list[Claims], entity: Ints, size: int) -> list[pl.Series]:
+    """A column for each field. Town and postcode come from the records with the chosen street."""
+    street = next((claims for claims in fields if claims.field.kind == "address"), None)
+    at_street = np.zeros(len(entity), np.bool_)
+    if street is not None:
+        street_winners, hashes = _winners(street, entity, size), street.items.hash.take(street.item)
+        at_street[street.record] = hashes == hashes.take(
+            street_winners.take(entity.take(street.record))
+        )
+
+    def column(claims: Claims) -> pl.Series:
+        if claims is street:
+            return original_cells(claims, street_winners)
+        favoured = at_street if claims.field.name in _ADDRESS_PARTS else None
+        return original_cells(claims, _winners(claims, entity, size, favoured))
+
+    return in_parallel(column, fields)
+
+
+def record_values(claims: Claims, chosen: Longs, record_count: int) -> pl.Series:
+    """The main value of each chosen record."""
+    wanted = np.zeros(record_count, np.bool_)
+    wanted[chosen] = True
+    own = claims.keep(wanted.take(claims.record))
+    numbers = np.cumsum(wanted, dtype=np.int32) - 1
+    return original_cells(own, _winners(own, numbers, len(chosen)).take(numbers.take(chosen)))
+
+
+def carried_values(
+    records: Records, settings: Settings, entity: Ints, size: int
+) -> list[pl.Series]:
+    """Ignored columns that name a field are no evidence, but each entity gets one of their cells."""
+    columns = []
+    for sheet, of_row in sorted(
+        zip(records.sheets, records.of_row, strict=True), key=lambda s: s[0].name
+    ):
+        for header, column in settings.sources[sheet.name].columns.items():
+            if column.kind == IGNORE and column.field:
+                cells = sheet.columns[header]
+                rows = np.flatnonzero(cells.codes >= 0)
+                merit = cells.hashes.take(cells.codes.take(rows)) & np.iinfo(np.int64).max
+                chosen = np.append(rows, -1).take(
+                    highest(merit, entity.take(of_row.take(rows)), size)
+                )
+                columns.append(
+                    cells.series.gather(pl.Series(chosen).replace(-1, None)).alias(column.field)
+                )
+    return columns

@@ -1,0 +1,1 @@
+"""Entity types, settings, limits and errors."""

@@ -1,0 +1,21 @@
+"""Every error that samewise raises on purpose. Each message names the cause."""
+
+
+class SamewiseError(Exception):
+    """Base class for callers to catch."""
+
+
+class InputError(SamewiseError):
+    """A file, frame or record reference cannot be used."""
+
+
+class SettingsError(SamewiseError):
+    """The settings are invalid, or do not fit the sources."""
+
+
+class DecisionError(SamewiseError):
+    """Decisions are unreadable, or contradict each other."""
+
+
+class OutputError(SamewiseError):
+    """Results cannot be written safely."""

@@ -1,0 +1,79 @@
+"""Settings: how each source's columns are read, and where the thresholds lie."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal, Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from samewise.schema.errors import SettingsError
+
+EntityType = Literal["person", "company"]
+ENTITY_TYPES: tuple[EntityType, ...] = ("person", "company")
+
+# Column kinds that are not kinds of value.
+IGNORE = "ignore"
+TYPE_COLUMN = "entity_type"
+ANY_NAME = "any_name"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Column(_Strict):
+    """What one column means."""
+
+    kind: str
+    field: str | None = None
+    part: str = "whole"
+    group: str | None = None
+    order: Literal["dmy", "mdy"] | None = None
+    fallback: bool = False
+    note: str | None = None
+
+
+class Source(_Strict):
+    """How one source is read. Whatever is left out is inferred; `id = ""` means no id column."""
+
+    id: str | None = None
+    type: EntityType | None = None
+    columns: dict[str, Column] = {}
+
+
+class Settings(_Strict):
+    """Everything that can be set for a run."""
+
+    link: bool = False
+    merge_probability: float = Field(0.8, gt=0, lt=1)
+    review_probability: float = Field(0.1, gt=0, lt=1)
+    sources: dict[str, Source] = {}
+
+    @model_validator(mode="after")
+    def _review_lies_below_merge(self) -> Self:
+        if self.review_probability > self.merge_probability:
+            raise ValueError("review_probability must not be above merge_probability")
+        return self
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        """Load a settings.toml."""
+        try:
+            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        except OSError as error:
+            raise SettingsError(f"{path}: {error.strerror}") from error
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise SettingsError(f"{path} is not valid TOML: {error}") from error
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise SettingsError(f"{path}: {'; '.join(faults)}") from error
+
+    def to_toml(self) -> str:
+        """The text of a settings.toml that reads back as these settings."""
+        content = self.model_dump(exclude={"sources"})
+        content["sources"] = {
+            name: source.model_dump(exclude_defaults=True) for name, source in self.sources.items()
+        }
+        heading = "# How samewise read the sources. Edit this file and pass it back as --config.\n"
+        return heading + tomli_w.dumps(content)
