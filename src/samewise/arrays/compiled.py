@@ -14,7 +14,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,8 +51,34 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Let compiled code call a function. Called from Python, it runs as plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is compiled as part of its callers.
+
+    Numba compiles everything a helper calls once more for that helper, so each layer above the
+    comparisons would otherwise add about a second to the first run.
+    """
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def _prefetch(_: Any, array_type: Any, index_type: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_array(array_type)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        read, keep_cached, as_data = map(cgutils.int32_t, (0, 3, 1))
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(hint, [address, read, keep_cached, as_data])
+        return context.get_dummy_value()
+
+    return numba.void(array_type, index_type), emit
+
+
+# prefetch(array, index) asks the processor to load an element. Any index is harmless.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
 
 
 @contextmanager

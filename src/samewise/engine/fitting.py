@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samewise.arrays.types import Floats, Ints, Mask, Table
-from samewise.engine.kernels.evidence import SLOT, VERDICT, Weights, reweigh
+from samewise.engine.kernels.evidence import SLOT, VERDICT, Weights
+from samewise.engine.kernels.pairs import reweigh
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import UNSEEN, Counts
 from samewise.engine.scoring import judge, new_findings
@@ -39,11 +40,10 @@ def _fixed(bits: Floats | float) -> Ints:
 
 def _slot_table(packed: Packed, counts: list[Counts]) -> Table:
     table = np.zeros(len(packed.slots), SLOT)
-    groups: dict[str, int] = {}
+    table["group"] = packed.groups
     for row, slot, counted in zip(table, packed.slots, counts, strict=True):
         prior = slot.prior
         row["comparer"], row["role"] = slot.slot.comparer, prior.role
-        row["group"] = groups.setdefault(prior.group or f" {slot.label}", len(groups))
         row["swaps_with_next"] = slot.slot.swaps_with_next
         row["tells_from_related"] = prior.related is not None
         row["miss"] = _fixed(-np.log2(1 - counted.collision))
@@ -90,7 +90,9 @@ def _vouched_for(weights: Weights, findings: Table) -> list[Mask]:
 
 
 def _tally(levels: list[Ints], chances: Floats) -> Floats:
-    return np.array([np.bincount(row, chances, MISSING + 1)[:MISSING] for row in levels])
+    return np.array([np.bincount(row, chances, MISSING + 1)[:MISSING] for row in levels]).reshape(
+        -1, MISSING
+    )
 
 
 def _blend(prior: Floats, seen: Floats) -> Floats:
@@ -124,9 +126,12 @@ def fit(
 ) -> Weights:
     """Weights for the rarities now in the store. The pairs' order depends only on their content."""
     needed = traits.identifying_bits * BIT, traits.identifying_name_bits * BIT
-    base = Weights(_slot_table(packed, counts), 0, 0, merge_at, *needed)
-    match = np.array([slot.prior.match for slot in packed.slots])
-    related = np.array([slot.prior.related or slot.prior.match for slot in packed.slots])
+    ungrouped = sum(slot.prior.group is None for slot in packed.slots)
+    base = Weights(_slot_table(packed, counts), ungrouped, 0, 0, merge_at, *needed)
+    match = np.array([slot.prior.match for slot in packed.slots]).reshape(-1, MISSING)
+    related = np.array([slot.prior.related or slot.prior.match for slot in packed.slots]).reshape(
+        match.shape
+    )
     estimate = _Estimate(match, related, same_per_related=traits.same_per_related)
     stride = len(pairs[0]) // _SAMPLE_PAIRS + 1
     left, right = (np.ascontiguousarray(side[::stride]) for side in pairs)

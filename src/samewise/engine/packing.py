@@ -47,6 +47,13 @@ class Packed:
         nodes[self.record_of_node] = np.arange(self.size)
         return nodes
 
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each slot, shared by those of one group."""
+        numbers: dict[str, int] = {}
+        labels = (slot.prior.group or f" {slot.label}" for slot in self.slots)
+        return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int32)
+
     def rows_of(self, nodes: Ints | Longs) -> tuple[Longs, Longs]:
         """The rows of these nodes, and how many each has."""
         starts = self.row_starts.take(nodes)

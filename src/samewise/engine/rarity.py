@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.hashing import distinct
-from samewise.arrays.runs import run_starts, stable_order
+from samewise.arrays.runs import stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Floats, Ints, Longs
 from samewise.engine.kernels.grouping import count_holders
@@ -16,7 +16,6 @@ from samewise.fields.encoded import EncodedSlot
 
 UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
 _MOST_BITS = 45
-_MOST_COPIES = 1000  # more identical records than this are not taken for one entity
 
 
 class Vocabulary(NamedTuple):
@@ -40,16 +39,6 @@ class Counts(NamedTuple):
     collision: float  # the chance that two strangers have the same value
 
 
-def identical_records(packed: Packed) -> Ints:
-    """A first guess at entities: for each node, the first node with the same content."""
-    starts = np.flatnonzero(run_starts(packed.content_hash))
-    sizes = np.diff(starts, append=packed.size)
-    guess = np.where(
-        np.repeat(sizes, sizes) > _MOST_COPIES, np.arange(packed.size), np.repeat(starts, sizes)
-    )
-    return guess.astype(np.int32)
-
-
 def _others(holders: Floats) -> Floats:
     """The two entities being compared say nothing about how common their value is."""
     return np.maximum(holders - 2, 0, dtype=np.float32)
@@ -62,7 +51,7 @@ def _rate_slot(packed: Packed, at: int, vocabulary: Vocabulary, holders: Ints) -
     expected = _others(word_holders).take(codes) + UNSEEN * np.exp2(-prior)
     bits = np.minimum(-np.log2(expected / population), np.maximum(prior, np.log2(population)))
     words = (np.maximum(bits, 0) * (prior > 0) * BIT).astype(np.int32)
-    values = pooled.py_func(np.maximum.reduceat(words, firsts), np.add.reduceat(words, firsts))  # type: ignore[attr-defined]
+    values = pooled(np.maximum.reduceat(words, firsts), np.add.reduceat(words, firsts))  # type: ignore[attr-defined]
     as_a_whole = -np.log2(_others(holders) / population + np.float32(2.0**-_MOST_BITS)) * BIT
     store = packed.store
     store.words["rarity"][packed.word_starts[at] : packed.word_starts[at + 1]] = words

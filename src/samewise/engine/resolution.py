@@ -11,10 +11,10 @@ from samewise.arrays.types import Ints, Mask, Table
 from samewise.engine.candidates import candidate_pairs
 from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
 from samewise.engine.fitting import fit
-from samewise.engine.graph import components
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.packing import Packed, name_hashes, pack
-from samewise.engine.rarity import Vocabulary, identical_records, rate_values
+from samewise.engine.rarity import Vocabulary, rate_values
+from samewise.engine.rough_entities import identical_records, rough_entities
 from samewise.engine.scoring import judge, score_of
 from samewise.engine.shared_values import SharedValue, without_shared_values
 from samewise.fields.compare.levels import BIT
@@ -66,22 +66,13 @@ def resolve_records(
     counts = rate_values(packed, vocabularies, copies)
     candidates = candidate_pairs(packed, counts)
 
-    # Values must be counted by entity, not by record, so a rough pass comes first.
     progress(f"Comparing {len(candidates[0]):,} pairs")
+    counts = rate_values(packed, vocabularies, rough_entities(packed, candidates, copies))
     weights = fit(packed, counts, candidates, traits, merge_at)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
-    sure = _plausible(verdicts, merge_at)
-    ends = [packed.node_of_row.take(side[sure]) for side in candidates]
-    every_node = np.arange(packed.size, dtype=np.int32)
-    rough = components(packed.size, np.append(ends[0], every_node), np.append(ends[1], copies))
-    counts = rate_values(packed, vocabularies, rough)
-    weights = fit(packed, counts, candidates, traits, merge_at)
-    hopeful = verdicts["score"] >= review_at - 2 * _REACH
-    left, right = (side[hopeful] for side in candidates)
-    verdicts = judge(packed.store, weights, packed.cells, left, right)
 
     progress("Forming entities")
-    edges = _strongest_first(packed, left, right, verdicts, review_at - _REACH)
+    edges = _strongest_first(packed, *candidates, verdicts, review_at - _REACH)
     same, different = (
         packed.node_of_record.take(p) for p in (constraints.same, constraints.different)
     )

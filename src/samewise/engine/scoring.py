@@ -4,7 +4,8 @@ import numpy as np
 
 from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Floats, Ints, Table
-from samewise.engine.kernels.evidence import FINDING, VERDICT, Weights, judge_pairs
+from samewise.engine.kernels.evidence import FINDING, VERDICT, Weights
+from samewise.engine.kernels.pairs import judge_pairs
 from samewise.fields.compare.levels import BIT
 from samewise.fields.compare.store import Store
 
@@ -20,7 +21,8 @@ def judge(
 
     def run(part: slice) -> None:
         found = new_findings(1, weights) if findings is None else findings[part]
-        judge_pairs(store, weights, profiles, left[part], right[part], found, verdicts[part])
+        ends = left[part], right[part]
+        judge_pairs(store, weights, profiles, *ends, found, verdicts[part], findings is not None)
 
     in_parallel(run, slices(len(left), _PAIRS_PER_TASK))
     return verdicts

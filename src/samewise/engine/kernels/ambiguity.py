@@ -1,6 +1,6 @@
 """Hold back records that fit two incompatible entities about equally well."""
 
-from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.compiled import helper, inlined, kernel
 from samewise.arrays.types import Longs
 from samewise.engine.kernels.evidence import DECIDED_APART, NO_RULE, SAME_SOURCE, Weights
 from samewise.engine.kernels.merging import Batch, judge, merge_component, node_barrier
@@ -22,23 +22,23 @@ def keeps_apart(rule: int) -> bool:
 def _fit(store: Store, weights: Weights, batch: Batch, node: int, profile: int) -> int:
     """How well one record fits a profile, if well enough to merge."""
     own, other = batch.own[node], batch.profiles[profile]
-    (score, strangers, _, rule), _ = judge(store, weights, own, other, batch.found, node * 0)
+    (score, strangers, _, rule), _ = judge(store, weights, own, other, batch.found, 0)
     if rule >= 0:
         return _EXCLUDED
     return strangers if score >= weights.merge_at else _NO_FIT
 
 
-@helper
+@inlined
 def _anchor(store: Store, weights: Weights, batch: Batch, node: int, is_first: bool) -> None:
     core = batch.profiles[len(batch.nodes)]
     if is_first:
         copy_profile(core, batch.own[node])
     else:
-        absorb(store, weights.slots, core, batch.own[node], is_first)
+        absorb(store, weights.slots, core, batch.own[node], False)
     batch.nodes[node]["anchored"] = True
 
 
-@helper
+@inlined
 def _find_core(store: Store, weights: Weights, batch: Batch, start: int, rival: int) -> bool:
     """Gather the members that cannot belong to the rival into the spare profile."""
     nodes, member, found_any = batch.nodes, start, False
@@ -54,7 +54,7 @@ def _find_core(store: Store, weights: Weights, batch: Batch, start: int, rival: 
     return found_any
 
 
-@helper
+@inlined
 def _hold_torn(store: Store, weights: Weights, batch: Batch, start: int, rival: int) -> bool:
     """Grow the core by the members that clearly prefer it, and hold those that do not."""
     nodes = batch.nodes
@@ -66,7 +66,7 @@ def _hold_torn(store: Store, weights: Weights, batch: Batch, start: int, rival: 
             if not nodes[member]["anchored"]:
                 fit = _fit(store, weights, batch, member, len(nodes))
                 if fit > max(nodes[member]["rival"], _NO_FIT) + _CLEAR_LEAD:
-                    _anchor(store, weights, batch, member, held_any)
+                    _anchor(store, weights, batch, member, False)
                     grew = True
             member = nodes[member]["next"]
     member = start
@@ -77,7 +77,7 @@ def _hold_torn(store: Store, weights: Weights, batch: Batch, start: int, rival: 
     return held_any
 
 
-@helper
+@inlined
 def _hold_ambiguous(store: Store, weights: Weights, batch: Batch, edges: tuple[int, int]) -> bool:
     nodes, held_any = batch.nodes, False
     for index in range(edges[0], edges[1]):

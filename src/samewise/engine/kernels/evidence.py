@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.compiled import helper, inlined
 from samewise.arrays.types import Ints, Row, Table
 from samewise.fields.compare.dispatch import compare_unequal
 from samewise.fields.compare.levels import (
@@ -61,6 +61,7 @@ Verdict = tuple[int, int, int, int]
 
 class Weights(NamedTuple):
     slots: Table
+    ungrouped: int  # how many slots, names first, precede those in groups
     strangers_prior: int
     related_prior: int
     merge_at: int
@@ -108,7 +109,7 @@ def _note(finding: Row, level: int, rarity: int) -> None:
     finding["level"], finding["rarity"] = level, max(rarity, 0)
 
 
-@helper
+@inlined
 def _try_swapped(store: Store, slots: Table, at: int, a: Ints, b: Ints, found: Table) -> bool:
     """Look for each family name among the other's given names. True if both were swapped."""
     given, family = found[at], found[at + 1]
@@ -128,12 +129,14 @@ def _try_swapped(store: Store, slots: Table, at: int, a: Ints, b: Ints, found: T
 
 
 @helper
-def compare_profiles(store: Store, slots: Table, a: Ints, b: Ints, found: Table) -> bool:
-    """Fill `found` for each slot. True if one side has its names the wrong way round."""
-    for at in range(len(slots)):
+def compare_slots(
+    store: Store, slots: Table, a: Ints, b: Ints, found: Table, first: int, end: int
+) -> bool:
+    """Fill `found` for a span of slots. True if one side has its names the wrong way round."""
+    for at in range(first, end):
         level, rarity = _best_match(store, slots[at], a[at], b[at])
         _note(found[at], level, rarity)
-    for at in range(len(slots)):
+    for at in range(first, end):
         if slots[at]["swaps_with_next"] and found[at + 1]["level"] > PART:
             return _try_swapped(store, slots, at, a, b, found)
     return False
@@ -217,26 +220,3 @@ def weigh(weights: Weights, found: Table, penalty: int) -> Verdict:
     if rule != NO_RULE:
         score = min(score, weights.merge_at - BIT)
     return score, strangers, related, rule
-
-
-@helper
-def record_verdict(target: Row, verdict: Verdict) -> None:
-    target["score"], target["strangers"], target["related"], target["rule"] = verdict
-
-
-@kernel
-def judge_pairs(
-    store: Store, weights: Weights, profiles: Ints, left: Ints, right: Ints,
-    findings: Table, verdicts: Table,
-) -> None:  # fmt: skip
-    """`findings` has a row for each pair, or a single row if they are not wanted."""
-    for pair in range(len(left)):
-        found = findings[min(pair, len(findings) - 1)]
-        compare_profiles(store, weights.slots, profiles[left[pair]], profiles[right[pair]], found)
-        record_verdict(verdicts[pair], weigh(weights, found, pair * 0))
-
-
-@kernel
-def reweigh(weights: Weights, findings: Table, verdicts: Table) -> None:
-    for pair in range(len(findings)):
-        record_verdict(verdicts[pair], weigh(weights, findings[pair], pair * 0))

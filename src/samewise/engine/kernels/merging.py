@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.compiled import helper
+from samewise.arrays.compiled import helper, inlined
 from samewise.arrays.types import Ints, Table
 from samewise.engine.kernels.evidence import (
     AMBIGUOUS,
@@ -13,7 +13,7 @@ from samewise.engine.kernels.evidence import (
     SAME_SOURCE,
     Verdict,
     Weights,
-    compare_profiles,
+    compare_slots,
     doublings,
     weigh,
 )
@@ -70,11 +70,11 @@ def size_penalty(a_size: int, b_size: int) -> int:
     return _SIZE_COST * doublings(min(a_size, b_size))
 
 
-@helper
+@inlined
 def judge(
     store: Store, weights: Weights, a: Ints, b: Ints, found: Table, penalty: int
 ) -> tuple[Verdict, bool]:
-    swapped = compare_profiles(store, weights.slots, a, b, found)
+    swapped = compare_slots(store, weights.slots, a, b, found, 0, len(found))
     return weigh(weights, found, penalty), swapped
 
 
@@ -118,7 +118,7 @@ def _join(nodes: Table, large: int, small: int) -> None:
     nodes[large]["constrained"] |= nodes[small]["constrained"]
 
 
-@helper
+@inlined
 def _try_edge(store: Store, weights: Weights, batch: Batch, index: int) -> bool:
     nodes, edge = batch.nodes, batch.edges[index]
     large, small = nodes[edge["left"]]["root"] + 0, nodes[edge["right"]]["root"] + 0
@@ -148,7 +148,7 @@ def _try_edge(store: Store, weights: Weights, batch: Batch, index: int) -> bool:
     return True
 
 
-@helper
+@inlined
 def merge_component(
     store: Store, weights: Weights, batch: Batch, nodes: tuple[int, int], edges: tuple[int, int]
 ) -> None:

@@ -1,6 +1,6 @@
 """Build an entity's profile from those of its parts."""
 
-from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.compiled import helper, inlined, kernel
 from samewise.arrays.types import Ints, Row, Table
 from samewise.engine.kernels.evidence import VAGUE, VALUE_BITS
 from samewise.fields.compare.dispatch import compare_unequal
@@ -8,7 +8,7 @@ from samewise.fields.compare.levels import LEFT, RIGHT
 from samewise.fields.compare.store import Store
 
 
-@helper
+@inlined
 def _add_value(store: Store, slot: Row, held: Ints, value: int) -> None:
     """A full profile still takes a firm value in place of a vague one."""
     for index in range(len(held)):
@@ -57,4 +57,4 @@ def fold_rows(
 ) -> None:
     """Add each of `rows` to the profile that `into` names."""
     for index in range(len(rows)):
-        absorb(store, slots, profiles[into[index]], cells[rows[index]], index < 0)
+        absorb(store, slots, profiles[into[index]], cells[rows[index]], False)

@@ -1,0 +1,37 @@
+"""Quick guesses at the entities. A value's frequency must count entities, not their records."""
+
+import numpy as np
+
+from samewise.arrays.runs import run_starts
+from samewise.arrays.threads import in_parallel, slices
+from samewise.arrays.types import Ints
+from samewise.engine.graph import components
+from samewise.engine.kernels.pairs import equal_value_bits
+from samewise.engine.packing import Packed
+from samewise.engine.rarity import UNSEEN
+from samewise.fields.compare.levels import BIT
+
+_MOST_COPIES = 1000  # more identical records than this are not taken for one entity
+_SPARE_BITS = 8
+_PAIRS_PER_TASK = 200_000
+
+
+def identical_records(packed: Packed) -> Ints:
+    """For each node, the first node with the same content."""
+    starts = np.flatnonzero(run_starts(packed.content_hash))
+    sizes = np.diff(starts, append=packed.size)
+    too_many = np.repeat(sizes > _MOST_COPIES, sizes)
+    return np.where(too_many, np.arange(packed.size), np.repeat(starts, sizes)).astype(np.int32)
+
+
+def rough_entities(packed: Packed, pairs: tuple[Ints, Ints], copies: Ints) -> Ints:
+    """Also join the pairs whose equal values are far too rare for chance."""
+    (left, right), bits = pairs, np.empty(len(pairs[0]), np.int32)
+    shared = packed.store.values, packed.groups, packed.cells
+    in_parallel(
+        lambda part: equal_value_bits(*shared, left[part], right[part], bits[part]),
+        slices(len(left), _PAIRS_PER_TASK),
+    )
+    sure = np.flatnonzero(bits >= (np.log2(packed.size + UNSEEN) + _SPARE_BITS) * BIT)
+    a, b = (packed.node_of_row.take(side.take(sure)) for side in pairs)
+    return components(packed.size, np.append(a, np.arange(packed.size)), np.append(b, copies))
