@@ -4,11 +4,11 @@ Expectation maximisation over a sample of candidate pairs, with three classes: t
 and strangers. The built-in odds act as pairs already seen, so little data moves them little.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samewise.arrays.types import Floats, Ints, Mask, Table
+from samewise.arrays.types import Floats, Ints, Longs, Table
 from samewise.engine.kernels.evidence import SLOT, VERDICT, Weights
 from samewise.engine.kernels.pairs import reweigh
 from samewise.engine.packing import Packed
@@ -18,7 +18,7 @@ from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART
 from samewise.fields.kind import NAME
 from samewise.schema.entity_types import EntityTraits
 
-_SAMPLE_PAIRS = 30_000
+_SAMPLE_PAIRS = 40_000
 _ROUNDS = 8
 _PRIOR_PAIRS = 100
 _LEAST_OF_PRIOR = 0.25  # many exact copies must not make every slip look fatal
@@ -26,12 +26,13 @@ _NOISE_SHARES = 0.02, 0.3
 _NOISE_PAIRS = 30
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Estimate:
     match: Floats  # [slot, level]
     related: Floats
+    same_per_related: float  # in bits
+    namesakes: Floats  # for each slot, the bits of its uniqueness that the data takes back
     same_pairs: float = 0.0  # among all candidates
-    same_per_related: float = 0.0  # in bits
 
 
 def _fixed(bits: Floats | float) -> Ints:
@@ -57,11 +58,18 @@ def _weights(base: Weights, estimate: _Estimate, records: int) -> Weights:
     slots = base.slots.copy()
     slots["match"][:, :MISSING] = _fixed(np.log2(estimate.match))
     slots["related"][:, :MISSING] = _fixed(np.log2(estimate.related))
+    for odds in ("match", "related"):
+        slots[odds][:, :PART] -= _fixed(estimate.namesakes)[:, None]
     rate = (estimate.same_pairs + UNSEEN / 4) / ((records + UNSEEN) ** 2 / 2)
-    strangers_prior, related_prior = _fixed(
-        np.array([np.log2(rate), estimate.same_per_related])
-    ).tolist()
-    return base._replace(slots=slots, strangers_prior=strangers_prior, related_prior=related_prior)
+    # The more the data is seen to repeat itself, the less a namesake from outside it is to be feared.
+    closedness = int(_fixed(np.log2(1 + estimate.same_pairs / _PRIOR_PAIRS)))
+    return base._replace(
+        slots=slots,
+        strangers_prior=int(_fixed(np.log2(rate))),
+        related_prior=int(_fixed(estimate.same_per_related)),
+        needed=base.needed - closedness,
+        needed_by_name=base.needed_by_name - closedness // 2,
+    )
 
 
 def _verdicts(weights: Weights, findings: Table) -> Table:
@@ -79,17 +87,20 @@ def _posteriors(weights: Weights, findings: Table) -> tuple[Floats, Floats]:
     return 1 / (1 + strangers + related), related / (1 + strangers + related)
 
 
-def _vouched_for(weights: Weights, findings: Table) -> list[Mask]:
-    """For each slot, the pairs that are no strangers even without its group. Only those teach it."""
-    groups, masks = weights.slots["group"], {}
+def _teaching_levels(weights: Weights, findings: Table) -> list[Longs]:
+    """Each slot's levels, but only for pairs that are no strangers even without its group."""
+    groups, vouched = weights.slots["group"], {}
     for group in set(groups.tolist()):
         hidden = findings.copy()
         hidden["level"][:, groups == group] = MISSING
-        masks[group] = _verdicts(weights, hidden)["strangers"] > 0
-    return [masks[group] for group in groups.tolist()]
+        vouched[group] = _verdicts(weights, hidden)["strangers"] > 0
+    return [
+        np.where(vouched[group], levels, MISSING).astype(np.int64)
+        for group, levels in zip(groups.tolist(), findings["level"].T, strict=True)
+    ]
 
 
-def _tally(levels: list[Ints], chances: Floats) -> Floats:
+def _tally(levels: list[Longs], chances: Floats) -> Floats:
     return np.array([np.bincount(row, chances, MISSING + 1)[:MISSING] for row in levels]).reshape(
         -1, MISSING
     )
@@ -117,46 +128,54 @@ def _drop_noisy_vetoes(packed: Packed, slots: Table, same: Floats, related: Floa
             row["vetoes"] = 0
 
 
+def _namesakes(packed: Packed, weights: Weights, findings: Table, same: Floats, now: Floats) -> Floats:
+    """Move each uniqueness towards what the other fields say of pairs that agree in that slot."""
+    moved = now.copy()
+    for at, slot in enumerate(packed.slots):
+        if slot.prior.uniqueness:
+            agreeing = np.flatnonzero(findings["level"][:, at] < PART)
+            alone = findings[agreeing]
+            alone["level"][:, np.arange(len(now)) != at] = MISSING
+            expected, seen = _posteriors(weights, alone)[0], same.take(agreeing)
+            strangers = (len(agreeing) - chances.sum() + _PRIOR_PAIRS for chances in (seen, expected))
+            step = 2 * np.log2(next(strangers) / next(strangers))
+            moved[at] = np.clip(now[at] + step, 0, slot.prior.uniqueness)
+    return moved
+
+
 def fit(
-    packed: Packed,
-    counts: list[Counts],
-    pairs: tuple[Ints, Ints],
-    traits: EntityTraits,
-    merge_at: int,
+    packed: Packed, counts: list[Counts], pairs: tuple[Ints, Ints], traits: EntityTraits, merge_at: int
 ) -> Weights:
     """Weights for the rarities now in the store. The pairs' order depends only on their content."""
+    priors = [slot.prior for slot in packed.slots]
     needed = traits.identifying_bits * BIT, traits.identifying_name_bits * BIT
-    ungrouped = sum(slot.prior.group is None for slot in packed.slots)
+    ungrouped = sum(prior.group is None for prior in priors)
     base = Weights(_slot_table(packed, counts), ungrouped, 0, 0, merge_at, *needed)
-    match = np.array([slot.prior.match for slot in packed.slots]).reshape(-1, MISSING)
-    related = np.array([slot.prior.related or slot.prior.match for slot in packed.slots]).reshape(
-        match.shape
-    )
-    estimate = _Estimate(match, related, same_per_related=traits.same_per_related)
+    match = np.array([prior.match for prior in priors]).reshape(-1, MISSING)
+    related = np.array([prior.related or prior.match for prior in priors]).reshape(match.shape)
+    # Names and birth dates define who is merely related, so their odds for that stay as they are.
+    shareable = np.array([bool(prior.max_holders or prior.group) for prior in priors], np.bool_)
+    estimate = _Estimate(match, related, traits.same_per_related, np.zeros(len(priors)))
     stride = len(pairs[0]) // _SAMPLE_PAIRS + 1
     left, right = (np.ascontiguousarray(side[::stride]) for side in pairs)
     weights = _weights(base, estimate, packed.size)
     findings = new_findings(len(left), weights)
     judge(packed.store, weights, packed.cells, left, right, findings)
-    is_name = (base.slots["role"] & NAME).astype(np.bool_)[:, None]
     for round_number in range(_ROUNDS):
         if round_number in (0, 2):
-            vouched = _vouched_for(weights, findings)
-            levels = [
-                np.where(mask, findings["level"][:, at], MISSING).astype(np.int64)
-                for at, mask in enumerate(vouched)
-            ]
+            levels = _teaching_levels(weights, findings)
         same, kin = _posteriors(weights, findings)
         seen_same, seen_kin = _tally(levels, same), _tally(levels, kin)
-        pseudo = _PRIOR_PAIRS * 2.0**traits.same_per_related
+        unseen_same = _PRIOR_PAIRS * 2.0**traits.same_per_related
         estimate = _Estimate(
-            _blend(match, seen_same),
-            np.where(is_name, related, _blend(related, seen_kin)),
+            match=_blend(match, seen_same),
+            related=np.where(shareable[:, None], _blend(related, seen_kin), related),
+            same_per_related=np.log2((same.sum() + unseen_same) / (kin.sum() + _PRIOR_PAIRS)),
+            namesakes=_namesakes(packed, weights, findings, same, estimate.namesakes),
             same_pairs=same.sum() * stride,
-            same_per_related=np.log2((same.sum() + pseudo) / (kin.sum() + _PRIOR_PAIRS)),
         )
         weights = _weights(base, estimate, packed.size)
-    estimate.same_per_related = np.clip(estimate.same_per_related, *traits.same_per_related_range)
-    weights = _weights(base, estimate, packed.size)
+    bounded = float(np.clip(estimate.same_per_related, *traits.same_per_related_range))
+    weights = _weights(base, replace(estimate, same_per_related=bounded), packed.size)
     _drop_noisy_vetoes(packed, weights.slots, seen_same, seen_kin)
     return weights

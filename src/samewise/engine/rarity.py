@@ -16,6 +16,7 @@ from samewise.fields.encoded import EncodedSlot
 
 UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
 _MOST_BITS = 45
+_NAME_REPEATS = 8  # a name meant to be unique is more likely repeated this often than shared
 
 
 class Vocabulary(NamedTuple):
@@ -39,20 +40,22 @@ class Counts(NamedTuple):
     collision: float  # the chance that two strangers have the same value
 
 
-def _others(holders: Floats) -> Floats:
-    """The two entities being compared say nothing about how common their value is."""
-    return np.maximum(holders - 2, 0, dtype=np.float32)
+def _others(holders: Floats | Ints, own: int = 2) -> Floats:
+    """The entities being compared say nothing about how common their value is."""
+    return np.maximum(holders - own, 0, dtype=np.float32)
 
 
 def _rate_slot(packed: Packed, at: int, vocabulary: Vocabulary, holders: Ints) -> Counts:
-    codes, firsts, prior = vocabulary
+    (codes, firsts, prior), slot = vocabulary, packed.slots[at]
     population = np.float32(holders.sum() + UNSEEN)
-    word_holders = np.bincount(codes, holders.take(packed.slots[at].values.owner))
+    word_holders = np.bincount(codes, holders.take(slot.values.owner))
     expected = _others(word_holders).take(codes) + UNSEEN * np.exp2(-prior)
     bits = np.minimum(-np.log2(expected / population), np.maximum(prior, np.log2(population)))
     words = (np.maximum(bits, 0) * (prior > 0) * BIT).astype(np.int32)
-    values = pooled(np.maximum.reduceat(words, firsts), np.add.reduceat(words, firsts))  # type: ignore[attr-defined]
-    as_a_whole = -np.log2(_others(holders) / population + np.float32(2.0**-_MOST_BITS)) * BIT
+    values = pooled(np.maximum.reduceat(words, firsts), np.add.reduceat(words, firsts))  # type: ignore[arg-type]
+    values += slot.prior.uniqueness * BIT
+    others = _others(holders, _NAME_REPEATS if slot.prior.uniqueness else 2)
+    as_a_whole = -np.log2(others / population + np.float32(2.0**-_MOST_BITS)) * BIT
     store = packed.store
     store.words["rarity"][packed.word_starts[at] : packed.word_starts[at + 1]] = words
     own_values = slice(packed.value_starts[at], packed.value_starts[at + 1])

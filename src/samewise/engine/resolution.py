@@ -14,7 +14,7 @@ from samewise.engine.fitting import fit
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.packing import Packed, name_hashes, pack
 from samewise.engine.rarity import Vocabulary, rate_values
-from samewise.engine.rough_entities import identical_records, rough_entities
+from samewise.engine.rough_entities import identical_records, rough_entities, shared_bits
 from samewise.engine.scoring import judge, score_of
 from samewise.engine.shared_values import SharedValue, without_shared_values
 from samewise.fields.compare.levels import BIT
@@ -67,8 +67,10 @@ def resolve_records(
     candidates = candidate_pairs(packed, counts)
 
     progress(f"Comparing {len(candidates[0]):,} pairs")
-    counts = rate_values(packed, vocabularies, rough_entities(packed, candidates, copies))
-    weights = fit(packed, counts, candidates, traits, merge_at)
+    shared = shared_bits(packed, candidates)
+    counts = rate_values(packed, vocabularies, rough_entities(packed, candidates, shared, copies))
+    promising = np.flatnonzero(shared > -2 * BIT)
+    weights = fit(packed, counts, (candidates[0][promising], candidates[1][promising]), traits, merge_at)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
 
     progress("Forming entities")
@@ -79,5 +81,5 @@ def resolve_records(
     on_nodes = Constraints(np.unique(np.sort(same), axis=0), different, constraints.link)
     sources = encoded.source.take(packed.record_of_node)
     clusters = cluster(packed, weights, edges, on_nodes, sources)
-    shared = [value for _, values in screened for value in values]
-    return Resolution(packed, weights, review_at, candidates, on_nodes, sources, clusters, shared)
+    ignored = [value for _, values in screened for value in values]
+    return Resolution(packed, weights, review_at, candidates, on_nodes, sources, clusters, ignored)

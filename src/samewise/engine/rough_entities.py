@@ -1,5 +1,7 @@
 """Quick guesses at the entities. A value's frequency must count entities, not their records."""
 
+import math
+
 import numpy as np
 
 from samewise.arrays.runs import run_starts
@@ -24,14 +26,19 @@ def identical_records(packed: Packed) -> Ints:
     return np.where(too_many, np.arange(packed.size), np.repeat(starts, sizes)).astype(np.int32)
 
 
-def rough_entities(packed: Packed, pairs: tuple[Ints, Ints], copies: Ints) -> Ints:
-    """Also join the pairs whose equal values are far too rare for chance."""
+def shared_bits(packed: Packed, pairs: tuple[Ints, Ints]) -> Ints:
+    """By how much the rarity of each pair's equal values exceeds the size of the data."""
     (left, right), bits = pairs, np.empty(len(pairs[0]), np.int32)
     shared = packed.store.values, packed.groups, packed.cells
     in_parallel(
         lambda part: equal_value_bits(*shared, left[part], right[part], bits[part]),
         slices(len(left), _PAIRS_PER_TASK),
     )
-    sure = np.flatnonzero(bits >= (np.log2(packed.size + UNSEEN) + _SPARE_BITS) * BIT)
+    return bits - round(math.log2(packed.size + UNSEEN) * BIT)
+
+
+def rough_entities(packed: Packed, pairs: tuple[Ints, Ints], bits: Ints, copies: Ints) -> Ints:
+    """Also join the pairs whose equal values are far too rare for chance."""
+    sure = np.flatnonzero(bits >= _SPARE_BITS * BIT)
     a, b = (packed.node_of_row.take(side.take(sure)) for side in pairs)
     return components(packed.size, np.append(a, np.arange(packed.size)), np.append(b, copies))

@@ -130,6 +130,7 @@ COMPANY_NAME = Kind(
                 related=Odds(0.04, 0.01, 0.02, 0.18, 0.35, 0.4),
                 role=NAME | DISTINCTIVE,
                 veto=Veto("names differ", (DIFFERENT,), IDENTIFIES),
+                uniqueness=10,
             ),
             keys=(
                 Key(keys.whole, strong=True),

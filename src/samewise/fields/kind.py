@@ -57,6 +57,7 @@ class Prior:
     group: str | None = None
     veto: Veto | None = None
     max_holders: int | None = None  # a value that more names share is ignored
+    uniqueness: int = 0  # bits that a whole value is rarer than its words, being chosen to differ
 
 
 def fixed_bits(bits: float) -> Callable[[Words], Floats]:

@@ -80,6 +80,16 @@ def _is_title(words: Words) -> Mask:
     return titles | honours | np.equal(words.part, _TITLE) | np.equal(words.part, _SUFFIX)
 
 
+def _is_style(words: Words) -> Mask:
+    """What follows a peer's name, as in "Ann Voss, 2nd Countess of Tarn"."""
+    rank = lexicon("person_terms", "rank").holds(words)
+    if not rank.any():
+        return rank
+    after_full_name = words.has(MARKED) & ~words.after(words.is_first)
+    numbered = words.has(HAS_DIGIT) & words.before(rank)
+    return words.onwards(after_full_name & (rank | numbered)) | numbered | words.after(numbered)
+
+
 def _family_in_whole_name(words: Words) -> Mask:
     """What precedes a comma; otherwise the last word, with its particles and hyphenated half."""
     after_comma, last = words.has(MARKED), words.is_last
@@ -105,6 +115,7 @@ def _corrected_order(words: Words, family: Mask) -> Mask:
 
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     words = Words.split(cells, _ALPHABET)
+    words = words.keep(~_is_style(words))
     is_generation = _is_generation(words)
     generation = lexicon("generations").respell(words.keep(is_generation))
     unwanted = is_generation | _is_title(words)

@@ -23,6 +23,8 @@ from samewise.fields.compare.store import FILLER, KNOWN, Store
 # and the loosest level that was needed.
 Alignment = tuple[int, int, int, int, int]
 
+_NEARLY_UNIQUE = 10 * BIT  # what a company name adds to its words when all of them match
+
 
 @helper
 def pooled(rarest: int, total: int) -> int:
@@ -41,7 +43,9 @@ def typo_rarity(a: Row, b: Row) -> int:
 def is_typo(text: Bytes, a: Row, b: Row) -> bool:
     """One slip in a word of four letters, or two in one of seven. Numbers have no typos."""
     longest = max(a["size"], b["size"])
-    if longest < 4 or (a["flags"] | b["flags"]) & HAS_DIGIT:
+    if longest < 4 or a["flags"] & b["flags"] & HAS_DIGIT:
+        return False
+    if (a["flags"] | b["flags"]) & HAS_DIGIT and a["size"] != b["size"]:
         return False
     return bool(slips_between(text, a, b) <= 1 + (longest >= 7))
 
@@ -145,16 +149,18 @@ def compare_words(store: Store, a: Row, b: Row, is_company: bool) -> Match:
     a_used, b_used, rarest, total, level = _align(store, a, b, is_company)
     a_left, a_count, a_number = _leftovers(store, a, a_used)
     b_left, b_count, b_number = _leftovers(store, b, b_used)
+    as_a_whole = min(a["rarity"], b["rarity"]) + 0
     rarity = min(pooled(rarest, total), max(a["rarity"], b["rarity"]))
+    nearly_whole = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
     if a_count + b_count == 0:
-        return level, min(rarity, a["rarity"], b["rarity"]), NEITHER
+        return level, rarity if level == PART else nearly_whole, NEITHER
     space_moved = a_count + b_count > 2 and min(a_count, b_count) > 0
     if space_moved and whole_slips <= min(a["size"] // 6, 2) and not (a_number or b_number):
         return CLOSE, typo_rarity(a, b), NEITHER
     if a_used == 0:
         return DIFFERENT, 0, NEITHER
     if a_left + b_left == 0:
-        return max(level, VARIANT), min(rarity, a["rarity"], b["rarity"]), NEITHER
+        return max(level, VARIANT), rarity if level == PART else nearly_whole, NEITHER
     if min(a_left, b_left) == 0:
         says_more = a_number or b_number or rarest + 5 * BIT < max(a_left, b_left)
         if is_company and says_more:

@@ -119,6 +119,9 @@ def _qualifies_identifier(guess: Guess) -> bool:
 def _by_header(guess: Guess) -> bool:
     if _qualifies_identifier(guess):
         return True
+    if {"given", "family"} <= {hint.part for hint in guess.hints} and guess.words_per_cell > 1.5:
+        guess.become("person_name")
+        return True
     for hint in guess.hints:
         if hint.kind == "other" and not _says_type(guess.sample):
             guess.become_untyped()
