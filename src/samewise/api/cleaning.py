@@ -35,7 +35,5 @@ def clean_record(record: Mapping[str, object], source: Source) -> dict[str, list
                 if len(words):
                     has_value = True
                     values = cleaned.setdefault(slot_label(field.name, slot), [])
-                    values += [
-                        v for v in words.strings(slot.between_words) if v and v not in values
-                    ]
+                    values += [v for v in slot.spell(words) if v and v not in values]
     return cleaned

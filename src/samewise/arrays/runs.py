@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samewise.arrays.compiled import kernel
 from samewise.arrays.types import Ints, Longs, Mask
 
 
@@ -33,14 +34,26 @@ def ranges(starts: Longs | Ints, sizes: Longs | Ints) -> Longs:
     return numbers
 
 
-def sorted_distinct(values: Longs) -> Longs:
-    """Sort in place and drop repeats. Several times faster than np.unique, which hashes."""
-    values.sort()
-    return values[run_starts(values)]
+@kernel
+def _group_by_label(labels: Ints, values: Ints, cursors: Longs, out: Ints) -> None:
+    for label in labels:
+        cursors[label + 2] += 1
+    for label in range(2, len(cursors)):
+        cursors[label] += cursors[label - 1]
+    for index in range(len(labels)):
+        cursor = labels[index] + 1
+        out[cursors[cursor]] = values[index]
+        cursors[cursor] += 1
 
 
-def stable_order(labels: Longs | Ints) -> Longs:
-    """The stable argsort of labels in 0..2**31, by way of NumPy's much faster plain sort."""
-    packed = labels.astype(np.int64) << 32 | np.arange(len(labels))
-    packed.sort()
-    return packed & 0xFFFFFFFF
+def grouped(labels: Ints, values: Ints, label_count: int) -> tuple[Ints, Longs]:
+    """The values in order of their labels, otherwise as they were, and each label's offset."""
+    cursors, out = np.zeros(label_count + 2, np.int64), np.empty(len(values), np.int32)
+    _group_by_label(np.ascontiguousarray(labels, np.int32), values, cursors, out)
+    return out, cursors[:-1]
+
+
+def stable_order(labels: Ints) -> Ints:
+    """The stable argsort of small non-negative labels."""
+    positions = np.arange(len(labels), dtype=np.int32)
+    return grouped(labels, positions, int(labels.max(initial=0)) + 1)[0]

@@ -19,6 +19,14 @@ def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[O
         return list(pool.map(work, items))
 
 
+def both(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
+    """Run two things at once."""
+    with ThreadPoolExecutor(1) as pool:
+        started = pool.submit(first)
+        other = second()
+        return started.result(), other
+
+
 def slices(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` that cover `length`; one, if that is zero."""
     return [slice(start, start + size) for start in range(0, max(length, 1), size)]

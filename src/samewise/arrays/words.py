@@ -73,9 +73,9 @@ def _split(
 
 
 @kernel
-def _chain_hashes(owner: Ints, hashes: Longs, out: Longs) -> None:
+def _chain_hashes(owner: Ints, hashes: Longs, flags: Flags, out: Longs) -> None:
     for word in range(len(owner)):
-        out[owner[word]] = mix(out[owner[word]] * FNV_PRIME + hashes[word])
+        out[owner[word]] = mix(out[owner[word]] * FNV_PRIME + hashes[word] + (flags[word] >> 4))
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,9 +217,9 @@ class Words:
         return replace(self.take(ranges(firsts, sizes)), count=len(choice), owner=owner)
 
     def value_hashes(self) -> Longs:
-        """A hash of each value's words in order; 0 for a value with none."""
+        """A hash of each value's words in order, and of the flags that cleaning gave them; 0 for a value with none."""
         out = np.zeros(self.count, np.int64)
-        _chain_hashes(self.owner, self.hash, out)
+        _chain_hashes(self.owner, self.hash, self.flags, out)
         return out
 
     def strings(self, between: str = " ") -> list[str | None]:

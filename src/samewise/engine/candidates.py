@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.runs import sorted_distinct
+from samewise.arrays.runs import grouped
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
-from samewise.engine.kernels.grouping import pairs_in_blocks
+from samewise.engine.kernels.grouping import drop_repeats, pairs_in_blocks
 from samewise.engine.packing import Packed, per_row
 from samewise.engine.rarity import Counts
 from samewise.fields.keys import Key
@@ -26,6 +26,8 @@ _BLOCK_LIMITS = 8, 100
 _SMALL_JOB = 150_000
 _NEIGHBOURS = 2
 _MAX_COMBINED = 12  # keys that are tried in pairs
+
+_Pairs = tuple[Ints, Ints]
 
 
 class _Column(NamedTuple):
@@ -82,16 +84,19 @@ def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
     return indexes
 
 
-def _pairs(blocks: list[tuple[Longs, Longs]], row_count: int, limit: int, window: int) -> Longs:
+def _pairs(blocks: list[tuple[Longs, Longs]], row_count: int, limit: int, window: int) -> _Pairs:
     row_bits = row_count.bit_length()
     entries = np.concatenate([keys >> row_bits << row_bits | rows for keys, rows in blocks])
     entries.sort()
-    out = np.empty(pairs_in_blocks(entries, row_bits, limit, window, entries[:0]), np.int64)
-    pairs_in_blocks(entries, row_bits, limit, window, out)
-    return out
+    nowhere = np.empty(0, np.int32)
+    left, right = np.empty(
+        (2, pairs_in_blocks(entries, row_bits, limit, window, nowhere, nowhere)), np.int32
+    )
+    pairs_in_blocks(entries, row_bits, limit, window, left, right)
+    return left, right
 
 
-def _sharing_one(index: _Index, limit: int) -> Longs:
+def _sharing_one(index: _Index, limit: int) -> _Pairs:
     blocks = []
     for keys, sharers, common in index.columns:
         rows = np.flatnonzero(sharers > 1 if index.strong else (sharers > 1) & ~common)
@@ -99,7 +104,7 @@ def _sharing_one(index: _Index, limit: int) -> Longs:
     return _pairs(blocks, len(index.columns[0].keys), limit, _NEIGHBOURS)
 
 
-def _sharing_two(combined: list[tuple[_Column, _Column]], limit: int) -> Longs:
+def _sharing_two(combined: list[tuple[_Column, _Column]], limit: int) -> _Pairs:
     row_count, blocks = len(combined[0][0].keys), []
     for a, b in combined:
         rows = np.flatnonzero(a.common & b.common)
@@ -109,7 +114,7 @@ def _sharing_two(combined: list[tuple[_Column, _Column]], limit: int) -> Longs:
     return _pairs(blocks, row_count, limit, _NEIGHBOURS)
 
 
-def _passes(indexes: list[_Index], limit: int) -> Iterator[Callable[[], Longs]]:
+def _passes(indexes: list[_Index], limit: int) -> Iterator[Callable[[], _Pairs]]:
     indexes = [index for index in indexes if index.columns]
     for index in indexes:
         yield partial(_sharing_one, index, limit)
@@ -123,12 +128,15 @@ def _passes(indexes: list[_Index], limit: int) -> Iterator[Callable[[], Longs]]:
 
 
 def candidate_pairs(packed: Packed, counts: list[Counts]) -> tuple[Ints, Ints]:
-    """Distinct pairs of rows of different nodes, in order, the lower row first."""
+    """Distinct pairs of rows of different nodes, the lower row first and in order."""
     limit = int(np.clip(_PAIR_BUDGET // max(len(packed.cells), 1), *_BLOCK_LIMITS))
     found = in_parallel(lambda run: run(), _passes(_indexes(packed, counts, limit), limit))
-    pairs = sorted_distinct(np.concatenate([np.empty(0, np.int64), *found]))
-    left, right = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-    if len(packed.cells) == packed.size:
-        return left, right
-    apart = packed.node_of_row.take(left) != packed.node_of_row.take(right)
-    return left[apart], right[apart]
+    left, right = (
+        np.concatenate([np.empty(0, np.int32), *(f[side] for f in found)]) for side in (0, 1)
+    )
+    del found
+    right, starts = grouped(left, right, len(packed.cells))
+    count = drop_repeats(
+        right, starts, packed.node_of_row, np.full(len(packed.cells), -1, np.int32), left
+    )
+    return left[:count].copy(), right[:count].copy()

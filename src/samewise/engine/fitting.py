@@ -15,7 +15,6 @@ from samewise.engine.packing import Packed
 from samewise.engine.rarity import UNSEEN, Counts
 from samewise.engine.scoring import judge, new_findings
 from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART
-from samewise.fields.kind import NAME
 from samewise.schema.entity_types import EntityTraits
 
 _SAMPLE_PAIRS = 40_000
@@ -128,7 +127,9 @@ def _drop_noisy_vetoes(packed: Packed, slots: Table, same: Floats, related: Floa
             row["vetoes"] = 0
 
 
-def _namesakes(packed: Packed, weights: Weights, findings: Table, same: Floats, now: Floats) -> Floats:
+def _namesakes(
+    packed: Packed, weights: Weights, findings: Table, same: Floats, now: Floats
+) -> Floats:
     """Move each uniqueness towards what the other fields say of pairs that agree in that slot."""
     moved = now.copy()
     for at, slot in enumerate(packed.slots):
@@ -137,14 +138,20 @@ def _namesakes(packed: Packed, weights: Weights, findings: Table, same: Floats, 
             alone = findings[agreeing]
             alone["level"][:, np.arange(len(now)) != at] = MISSING
             expected, seen = _posteriors(weights, alone)[0], same.take(agreeing)
-            strangers = (len(agreeing) - chances.sum() + _PRIOR_PAIRS for chances in (seen, expected))
+            strangers = (
+                len(agreeing) - chances.sum() + _PRIOR_PAIRS for chances in (seen, expected)
+            )
             step = 2 * np.log2(next(strangers) / next(strangers))
             moved[at] = np.clip(now[at] + step, 0, slot.prior.uniqueness)
     return moved
 
 
 def fit(
-    packed: Packed, counts: list[Counts], pairs: tuple[Ints, Ints], traits: EntityTraits, merge_at: int
+    packed: Packed,
+    counts: list[Counts],
+    pairs: tuple[Ints, Ints],
+    traits: EntityTraits,
+    merge_at: int,
 ) -> Weights:
     """Weights for the rarities now in the store. The pairs' order depends only on their content."""
     priors = [slot.prior for slot in packed.slots]

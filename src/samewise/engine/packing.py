@@ -10,9 +10,10 @@ from samewise.arrays.runs import offsets_of, ranges, stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Table
 from samewise.engine.kernels.profiles import fold_rows
+from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import VALUE, WORD, Store
 from samewise.fields.encoded import Encoded, EncodedSlot
-from samewise.fields.kind import NAME
+from samewise.fields.kind import NAME, OTHER
 from samewise.fields.nicknames import nickname_pairs
 from samewise.schema.errors import InputError
 
@@ -87,9 +88,13 @@ def name_hashes(encoded: Encoded) -> Longs:
     return hashes
 
 
-def _content_hashes(encoded: Encoded) -> Longs:
-    salted = (per_row(mixed(s.hashes, salt_of(s.label)), s.cells) for s in encoded.slots)
-    return mixed(sum(salted, np.zeros(len(encoded.record_of_row), np.int64)))
+def _content_hashes(encoded: Encoded, slots: list[EncodedSlot]) -> Longs:
+    """For each record, a hash of its values in these slots."""
+    size = len(encoded.source)
+    salted = (per_row(mixed(s.hashes, salt_of(s.label)), s.cells) for s in slots)
+    rows = mixed(sum(salted, np.zeros(len(encoded.record_of_row), np.int64)))
+    np.add.at(rows, encoded.record_of_row[size:], rows[size:].copy())
+    return rows[:size]
 
 
 def _content_order(names: Longs, contents: Longs, tiebreak: Longs) -> Longs:
@@ -126,9 +131,10 @@ def _build_store(slots: list[EncodedSlot], value_starts: Longs, word_starts: Lon
         )
 
     in_parallel(fill, range(len(slots)))
-    if any(slot.slot.swaps_with_next for slot in slots):
-        return Store(text, words, values, nickname_pairs().direct, nickname_pairs().indirect)
-    return Store(text, words, values, np.empty(0, np.int64), np.empty(0, np.int64))
+    has_given_names = any(slot.slot.comparer == FORENAMES for slot in slots)
+    return Store(
+        text, words, values, nickname_pairs().keys if has_given_names else np.empty(0, np.int64)
+    )
 
 
 def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
@@ -138,14 +144,20 @@ def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
 def pack(encoded: Encoded, row_names: Longs) -> Packed:
     """The first rows of `encoded` are its records' first rows, in order."""
     size = len(encoded.source)
-    row_contents = _content_hashes(encoded)
-    contents = row_contents[:size].copy()
-    np.add.at(contents, encoded.record_of_row[size:], row_contents[size:])
-    record_of_node = _content_order(row_names[:size], contents, encoded.tiebreak)
+    # Rows that name one company, say on many invoices, are copies whatever their other columns say.
+    goes_by_name = any(slot.prior.uniqueness for slot in encoded.slots)
+    incidental = [s for s in encoded.slots if goes_by_name and s.prior.group == OTHER]
+    contents = _content_hashes(
+        encoded, [s for s in encoded.slots if not any(s is i for i in incidental)]
+    )
+    tiebreak = encoded.tiebreak
+    if incidental:
+        tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
+    record_of_node = _content_order(row_names[:size], contents, tiebreak)
     node_of_record = np.empty(size, np.int32)
     node_of_record[record_of_node] = np.arange(size)
     node_of_row = node_of_record.take(encoded.record_of_row)
-    rows = stable_order(node_of_row) if len(node_of_row) > size else record_of_node
+    rows = stable_order(node_of_row).astype(np.int64) if len(node_of_row) > size else record_of_node
     slots = [replace(s, cells=s.cells.take(rows)) for s in sorted(encoded.slots, key=_slot_order)]
     value_starts = offsets_of(np.array([slot.values.count for slot in slots], np.int64))
     word_starts = offsets_of(np.array([len(slot.values) for slot in slots], np.int64))

@@ -70,7 +70,9 @@ def resolve_records(
     shared = shared_bits(packed, candidates)
     counts = rate_values(packed, vocabularies, rough_entities(packed, candidates, shared, copies))
     promising = np.flatnonzero(shared > -2 * BIT)
-    weights = fit(packed, counts, (candidates[0][promising], candidates[1][promising]), traits, merge_at)
+    weights = fit(
+        packed, counts, (candidates[0][promising], candidates[1][promising]), traits, merge_at
+    )
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
 
     progress("Forming entities")

@@ -6,7 +6,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats
 from samewise.arrays.words import HAS_DIGIT, MARKED, UNBROKEN, Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import EXACT, POSTCODE, WORDS
+from samewise.fields.compare.comparers import EXACT, POSTCODE, WORDS
 from samewise.fields.compare.store import FILLER
 from samewise.fields.keys import Key
 from samewise.fields.kind import (

@@ -6,13 +6,15 @@ from functools import cache
 import numpy as np
 from anyascii import anyascii
 
+from samewise.arrays.hashing import hash_spans
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Ints, Mask
-from samewise.arrays.words import HAS_DIGIT, Words
+from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import COMPANY, EXACT, WORDS
-from samewise.fields.compare.levels import DIFFERENT, OVERLAP
-from samewise.fields.compare.store import FILLER, KNOWN
+from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, WORDS
+from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
+from samewise.fields.compare.store import FILLER, KNOWN, PLACE_NAME
+from samewise.fields.country import countries
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,
@@ -30,8 +32,10 @@ from samewise.fields.kind import (
 from samewise.fields.lexicon import frequencies, lexicon, read_groups
 from samewise.schema.settings import Column
 
+_ALPHABET = alphabet(skip="'`", marks="([", links=")]")
+_BRACKETED = 4096  # a word flag
 _UNLISTED_BITS = 18.0
-_ESTABLISHED_BITS = 13.5
+_ESTABLISHED_BITS = 14.5
 _IDEOGRAPH = re.compile(r"([\u4e00-\u9fff])")
 _ALIASES = Separator(
     (b"|", b"dba ", b"DBA ", b"Dba ", b"/b/", b"/B/", b"/k/", b"/K/", b"t/a", b"T/A", b"ormerly", b"ORMERLY"),
@@ -40,14 +44,22 @@ _ALIASES = Separator(
 
 
 @cache
-def _form_tables() -> tuple[Ints, Ints, Mask]:
-    """For each row of the legal forms, and then for none: itself, its class, and if it can lead."""
-    terms, forms = read_groups("company_terms"), lexicon("legal_forms").heads
-    vague = np.array([*(form in terms["vague"] for form in forms), True])
-    partnership = np.array([*(form in terms["partnership"] for form in forms), False])
-    leading = np.array([*(form in terms["leading"] for form in forms), False])
-    own = np.where(vague, -1, np.arange(len(vague)))
-    return own.astype(np.int32), np.where(vague, -1, partnership).astype(np.int32), leading
+def _may_lead() -> Mask:
+    """For each row of the legal forms, and then for none."""
+    leading = read_groups("company_terms")["leading"]
+    return np.array([*(form in leading for form in lexicon("legal_forms").heads), False])
+
+
+@cache
+def _described_forms() -> Words:
+    """For each row of the legal forms: the form, its family and its class. "Co" says nothing."""
+    terms, families = read_groups("company_terms"), read_groups("legal_form_families")
+    family_of = {form: family for family, forms in families.items() for form in forms}
+    return Words.of(
+        f"{form} {family_of.get(form, form)} {form in terms['partnership']}"
+        * (form not in terms["vague"])
+        for form in lexicon("legal_forms").heads
+    )
 
 
 def _split_legal_form(words: Words) -> tuple[Mask, Ints]:
@@ -57,30 +69,38 @@ def _split_legal_form(words: Words) -> tuple[Mask, Ints]:
     bare = np.flatnonzero(rows.take(words.owner) < 0)
     candidates = words.take(bare)
     leading, leading_rows = forms.phrase_at_edge(candidates, end=False)
-    leading_rows = np.where(_form_tables()[2].take(leading_rows), leading_rows, -1)
+    leading_rows = np.where(_may_lead().take(leading_rows), leading_rows, -1)
     leading &= leading_rows.take(candidates.owner) >= 0
     trailing[bare[leading]] = True
     return trailing, np.maximum(rows, leading_rows)
 
 
+def _marks_place(words: Words) -> Mask:
+    """Countries and states, in one word or two. At the start of a name they mark nothing."""
+    pair = hash_spans(words.text, words.start[:-1], (words.start + words.size)[1:])
+    single, opens = lexicon("company_terms", "place").holds(words), np.zeros(len(words), np.bool_)
+    for places in (countries(), lexicon("regions")):
+        single |= places.holds(words) & (words.size > 3)
+        opens[:-1] |= (places.find(pair) >= 0) & (words.size[:-1] > 2)
+    opens &= ~words.is_last
+    return (single | opens | words.after(opens)) & ~words.is_first
+
+
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
-    words = Words.split(cells)
+    words = Words.split(cells, _ALPHABET)
     in_form, form_rows = _split_legal_form(words)
     words = words.keep(~in_form)
     letter = (words.size == 1) & ~words.has(HAS_DIGIT)
     words = words.glued(letter & words.after(letter))
+    if words.has(MARKED).any():
+        bracketed = words.onwards(words.has(MARKED)) & ~words.onwards(words.has(LINKED))
+        words = words.flagged(bracketed, _BRACKETED)
     words = words.drop_unless_all(lexicon("company_terms", "dropped").holds(words))
     words = lexicon("company_abbreviations").respell(words)
     numeral = lexicon("numerals").holds(words) & ~words.is_first
     words = lexicon("numerals").respell(words, numeral).flagged(numeral, HAS_DIGIT)
     tells_siblings_apart = numeral | words.is_number | ((words.size == 1) & words.is_last)
-    own_form, form_class, _leading = _form_tables()
-    return (
-        words,
-        lexicon("legal_forms").spellings.values_at(own_form.take(form_rows)),
-        Words.of(["company", "partnership"]).values_at(form_class.take(form_rows)),
-        words.keep(tells_siblings_apart),
-    )
+    return words, _described_forms().values_at(form_rows), words.keep(tells_siblings_apart)
 
 
 def _word_bits(words: Words) -> Floats:
@@ -88,13 +108,17 @@ def _word_bits(words: Words) -> Floats:
     bits = np.minimum(frequencies("company_words").bits(words.hash), _UNLISTED_BITS)
     bits = np.minimum(bits, frequencies("family_names").bits(words.hash) + 3)
     bits = np.minimum(bits, 4.0 * words.size + 2)
-    return np.where(words.has(FILLER), 1.0, bits)
+    return np.where(words.has(FILLER) & ~words.has(_BRACKETED), 1.0, bits)
 
 
 def _annotate(words: Words) -> Words:
-    filler = lexicon("company_terms", "filler").holds(words)
+    """What stands in brackets is an alias or a remark, unless it is a place or a number."""
+    place = _marks_place(words)
+    remark = words.has(_BRACKETED) & ~place & ~words.has(HAS_DIGIT) & (words.size > 2)
+    filler = remark | lexicon("company_terms", "filler").holds(words)
     known = frequencies("company_words").bits(words.hash) < _ESTABLISHED_BITS
-    return words.flagged(filler & words.beside(~filler), FILLER).flagged(known, KNOWN)
+    words = words.flagged(filler & words.beside(~filler), FILLER)
+    return words.flagged(known, KNOWN).flagged(place, PLACE_NAME)
 
 
 def looks_corporate(words: Words) -> Mask:
@@ -127,9 +151,9 @@ COMPANY_NAME = Kind(
             _word_bits,
             company=Prior(
                 match=Odds(0.68, 0.09, 0.07, 0.12, 0.03, 0.01),
-                related=Odds(0.04, 0.01, 0.02, 0.18, 0.35, 0.4),
+                related=Odds(0.04, 0.01, 0.02, 0.18, 0.35, 0.37, 0.03),
                 role=NAME | DISTINCTIVE,
-                veto=Veto("names differ", (DIFFERENT,), IDENTIFIES),
+                veto=Veto("names differ", (DIFFERENT, CONFLICT), IDENTIFIES),
                 uniqueness=10,
             ),
             keys=(
@@ -141,18 +165,14 @@ COMPANY_NAME = Kind(
         ),
         Slot(
             "legal form",
-            EXACT,
-            fixed_bits(1),
-            company=Prior(Odds(0.88, different=0.12), Odds(0.6, different=0.4)),
-        ),
-        Slot(
-            "class of form",
-            EXACT,
-            fixed_bits(0),
+            LEGAL_FORM,
+            lambda words: words.is_first * 1.0,
             company=Prior(
-                Odds(0.99, different=0.5),
-                veto=Veto("one is a partnership and one is not", (DIFFERENT,), IDENTIFIES),
+                match=Odds(0.86, variant=0.12, different=0.02, conflict=0.005),
+                related=Odds(0.6, variant=0.15, different=0.22, conflict=0.03),
+                veto=Veto("only one is a partnership", (CONFLICT,), IDENTIFIES),
             ),
+            between_words=None,
         ),
         Slot(
             "number",

@@ -6,7 +6,7 @@ import numpy as np
 
 from samewise.arrays.words import Words
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import POINT
+from samewise.fields.compare.comparers import POINT
 from samewise.fields.compare.points import DIGITS, STEPS_PER_DEGREE
 from samewise.fields.keys import Key
 from samewise.fields.kind import PLACE, SUPPORTS, Kind, Odds, Prior, Sample, Slot

@@ -6,7 +6,7 @@ import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import UNBROKEN, Words, alphabet
-from samewise.fields.compare.dispatch import EXACT
+from samewise.fields.compare.comparers import EXACT
 from samewise.fields.compare.levels import DIFFERENT
 from samewise.fields.kind import (
     IDENTIFIES,

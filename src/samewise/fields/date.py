@@ -9,7 +9,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats
 from samewise.arrays.words import Words
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import DATE
+from samewise.fields.compare.comparers import DATE
 from samewise.fields.compare.levels import DIFFERENT, OVERLAP
 from samewise.fields.date_parsing import Order, numbers_of, parse_date, parse_parts, pieces_of
 from samewise.fields.keys import Key

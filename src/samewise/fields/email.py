@@ -5,7 +5,7 @@ import numpy as np
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import ALPHANUMERIC, MARKED, Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import CODE
+from samewise.fields.compare.comparers import CODE
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,

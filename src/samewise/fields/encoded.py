@@ -34,7 +34,7 @@ class EncodedSlot:
 
     def spelled(self, values: Ints | Longs) -> list[str | None]:
         """The cleaned form of these values."""
-        return self.values.values_at(values).strings(self.slot.between_words)
+        return self.slot.spell(self.values.values_at(values))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats
 from samewise.arrays.words import HAS_DIGIT, UNBROKEN, Words
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import IDENTIFIER
+from samewise.fields.compare.comparers import IDENTIFIER
 from samewise.fields.compare.levels import CLOSE, DIFFERENT, OVERLAP
 from samewise.fields.compare.store import JURISDICTION, SCHEME
 from samewise.fields.country import jurisdiction_codes

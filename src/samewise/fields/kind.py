@@ -80,10 +80,16 @@ class Slot:
     keys: tuple[Key, ...] = ()
     annotate: Callable[[Words], Words] | None = None  # sets the flags that the comparer reads
     swaps_with_next: bool = False  # people enter this slot and the next the wrong way round
-    between_words: str = " "
+    between_words: str | None = " "  # when shown; None shows only the first
 
     def prior(self, entity_type: EntityType) -> Prior | None:
         return self.person if entity_type == "person" else self.company
+
+    def spell(self, words: Words) -> list[str | None]:
+        """Cleaned values as text."""
+        if self.between_words is None:
+            return words.keep(words.is_first).strings()
+        return words.strings(self.between_words)
 
 
 class Sample:

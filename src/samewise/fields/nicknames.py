@@ -14,24 +14,30 @@ from samewise.fields.lexicon import Lexicon, read_groups
 
 
 class NicknamePairs(NamedTuple):
-    """Pairs are sorted sums of the two names' hashes."""
-
     names: Lexicon
-    direct: Longs  # Robert and Bob
-    indirect: Longs  # Bob and Rob
+    keys: (
+        Longs  # sorted sums of two names' hashes: as is for Robert and Bob, plus 1 for Bob and Rob
+    )
 
 
-def _pair_keys(pairs: list[tuple[str, str]]) -> Longs:
-    hashes = Words.of((name for pair in pairs for name in pair), UNBROKEN).hash
-    return np.sort(hashes[0::2] + hashes[1::2])
+def _spellings(nickname: str) -> list[str]:
+    """Peggy is also spelled Peggie."""
+    if len(nickname) > 4 and nickname.endswith(("y", "ie")):
+        stem = nickname.removesuffix("y").removesuffix("ie")
+        return [f"{stem}y", f"{stem}ie"]
+    return [nickname]
 
 
 @cache
 def nickname_pairs() -> NicknamePairs:
-    forms = {name: list(variants) for name, variants in read_groups("name_variants").items()}
+    forms = {name: set(variants) for name, variants in read_groups("name_variants").items()}
     for name, _, nickname in name_triplets():
-        forms.setdefault(name, []).append(nickname)
-    direct = [(name, form) for name, group in forms.items() for form in group]
-    indirect = [pair for group in forms.values() for pair in combinations(group, 2)]
-    names = Lexicon(Texts.of({name for pair in direct for name in pair}))
-    return NicknamePairs(names, _pair_keys(direct), _pair_keys(indirect))
+        forms.setdefault(name, set()).update([nickname, *_spellings(nickname)])
+    names = list(set(forms).union(*forms.values()))
+    hashes = dict(zip(names, Words.of(names, UNBROKEN).hash.tolist(), strict=True))
+    direct = [(hashes[name], hashes[form]) for name, group in forms.items() for form in group]
+    indirect = [
+        pair for group in forms.values() for pair in combinations(map(hashes.get, group), 2)
+    ]
+    keys = np.append(np.array(direct).sum(axis=1), np.array(indirect).sum(axis=1) + 1)
+    return NicknamePairs(Lexicon(Texts.of(names)), np.sort(keys))

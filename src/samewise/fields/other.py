@@ -3,7 +3,7 @@
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import UNBROKEN, Words
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import EXACT, WORDS
+from samewise.fields.compare.comparers import EXACT, WORDS
 from samewise.fields.keys import Key
 from samewise.fields.kind import OTHER, Kind, Odds, Prior, Sample, Slot, fixed_bits
 from samewise.fields.lexicon import lexicon

@@ -10,7 +10,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Mask
 from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import EXACT, FORENAMES, WORDS
+from samewise.fields.compare.comparers import EXACT, FAMILY_NAME, FORENAMES
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
 from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE
 from samewise.fields.keys import Key
@@ -35,7 +35,7 @@ PARTS = ("whole", "title", "given", "middle", "family", "suffix")
 _WHOLE, _TITLE, _GIVEN, _MIDDLE, _FAMILY, _SUFFIX = range(len(PARTS))
 _ALPHABET = alphabet(skip="'`", marks=",", links="-")
 _UNLISTED_BITS = 19.0
-_ESTABLISHED_BITS = 14.5  # about the 2,000 commonest given names
+_ESTABLISHED_BITS = 14.5  # about the 2,000 commonest names
 _FAMILY_NAME_FIRST = re.compile(
     r"\s*([\u4e00-\u9fff\uac00-\ud7a3])([\u4e00-\u9fff\uac00-\ud7a3]{1,2})\s*"
 )
@@ -131,7 +131,8 @@ def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
 def _given_name_flags() -> np.ndarray:
     table = frequencies("given_names").table
     sex = table["sex"].fill_null("").to_numpy()
-    known = table["bits"].to_numpy() < _ESTABLISHED_BITS
+    bits, is_short = table["bits"].to_numpy(), table["word"].str.len_bytes().to_numpy() <= 4
+    known = bits < _ESTABLISHED_BITS + 2 * is_short
     flags = known * (KNOWN + (sex == "m") * MALE + (sex == "f") * FEMALE)
     return np.append(flags, 0).astype(np.uint16)
 
@@ -144,7 +145,9 @@ def _annotate_given(words: Words) -> Words:
 
 
 def _annotate_family(words: Words) -> Words:
-    return words.flagged(lexicon("person_terms", "particle").holds(words) & ~words.is_last, FILLER)
+    particle = lexicon("person_terms", "particle").holds(words) & ~words.is_last
+    known = frequencies("family_names").bits(words.hash) < _ESTABLISHED_BITS
+    return words.flagged(particle, FILLER).flagged(known, KNOWN)
 
 
 def share_listed(sample: Sample, table: str) -> float:
@@ -192,7 +195,7 @@ PERSON_NAME = Kind(
         ),
         Slot(
             "family",
-            WORDS,
+            FAMILY_NAME,
             lambda words: _bits("family_names", words),
             person=Prior(
                 match=Odds(0.85, 0.09, 0.01, 0.03, 0.005, 0.015),

@@ -6,7 +6,7 @@ import string
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import CODE
+from samewise.fields.compare.comparers import CODE
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     PLACE,
@@ -58,7 +58,7 @@ PHONE = Kind(
                 max_holders=25,
             ),
             company=Prior(
-                match=Odds(0.65, 0.04, 0.05, different=0.26),
+                match=Odds(0.75, 0.04, 0.05, different=0.16),
                 related=Odds(0.2, 0.04, 0.02, different=0.74),
                 role=SUPPORTS,
                 group=PLACE,

@@ -9,7 +9,7 @@ from publicsuffixlist import PublicSuffixList
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import ALPHANUMERIC, MARKED, Words, alphabet
 from samewise.fields import keys
-from samewise.fields.compare.dispatch import EXACT
+from samewise.fields.compare.comparers import EXACT
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,

@@ -12,12 +12,17 @@ _ID_COLUMNS = ("source", "id", "left_source", "left_id", "right_source", "right_
 
 
 def _guarded(column: pl.Series) -> pl.Series:
-    risky = column.str.contains(_STARTS_FORMULA)
+    # Comparing is much faster than matching, and rules out nearly every cell.
+    cell = pl.first()
+    could_start = (cell < ".") | cell.is_between(pl.lit("="), pl.lit("A"), "left") | (cell >= "＋")
+    suspects = column.to_frame().select(could_start.arg_true()).to_series()
+    cells = column.gather(suspects)
+    risky = cells.str.contains(_STARTS_FORMULA) & ~cells.str.contains(_PHONE_OR_NUMBER)
+    if column.name in _ID_COLUMNS:
+        risky &= ~cells.str.contains(_PLAIN_ID)
     if not risky.any():
         return column
-    risky &= ~column.str.contains(_PLAIN_ID if column.name in _ID_COLUMNS else _PHONE_OR_NUMBER)
-    risky &= ~column.str.contains(_PHONE_OR_NUMBER)
-    return ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name)
+    return column.clone().scatter(suspects.filter(risky), "'" + cells.filter(risky))
 
 
 def as_plain_text(frame: pl.DataFrame) -> pl.DataFrame:

@@ -14,5 +14,5 @@ class EntityTraits(NamedTuple):
 
 TRAITS: dict[EntityType, EntityTraits] = {
     "person": EntityTraits(22, 27, 1.0, (0.0, 8.0)),
-    "company": EntityTraits(0, 0, 0.5, (0.0, 4.0)),
+    "company": EntityTraits(0, 0, 0.5, (0.0, 2.5)),
 }

@@ -171,27 +171,31 @@ def _pooled(pool: tuple[int, int, int]) -> int:
 
 
 @helper
-def _lifts(slot: Row, finding: Row) -> int:
-    """The roles in which this finding can lift a veto."""
-    level, role = finding["level"], slot["role"] + 0
-    if level > PART or finding["bits"] < 6 * BIT:
-        return 0
-    if level == CLOSE and not role & DISTINCTIVE:
-        return int(role & SUPPORTS)
-    return int(role & (IDENTIFIES | SUPPORTS)) if level in (SAME, VARIANT, PART) else 0
+def _lifted(slots: Table, found: Table) -> int:
+    """The roles in which these findings lift vetoes. Three rare agreements count as an identifier."""
+    roles = rare_agreements = 0
+    names_agree = slots[0]["role"] & NAME > 0
+    for at in range(len(found)):
+        level, bits, role = found[at]["level"], found[at]["bits"], slots[at]["role"] + 0
+        if role & NAME:
+            names_agree &= level <= VARIANT
+        elif level <= PART and bits >= 6 * BIT and not (level == CLOSE and role & DISTINCTIVE):
+            roles |= role & (IDENTIFIES | SUPPORTS)
+            rare_agreements += role & DISTINCTIVE > 0 and bits >= 12 * BIT
+    return roles | IDENTIFIES * (rare_agreements + names_agree >= 3)
 
 
 @helper
 def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> int:
-    lifted = distinctive = 0
-    for at in range(len(found)):
-        lifted |= _lifts(weights.slots[at], found[at])
-        if found[at]["bits"] > 0:
-            distinctive |= weights.slots[at]["role"] & DISTINCTIVE
+    distinctive = 0
     for at in range(len(found)):
         slot = weights.slots[at]
-        if slot["vetoes"] >> found[at]["level"] & 1 and not slot["lifted_by"] & lifted:
+        if slot["vetoes"] >> found[at]["level"] & 1 and not slot["lifted_by"] & _lifted(
+            weights.slots, found
+        ):
             return at
+        if found[at]["bits"] > 0:
+            distinctive |= slot["role"] & DISTINCTIVE
     if not distinctive:
         return NOT_DISTINCTIVE
     needed = weights.needed if beyond_name >= 4 * BIT else weights.needed_by_name

@@ -5,11 +5,13 @@ from samewise.arrays.types import Ints, Longs
 
 
 @kernel
-def pairs_in_blocks(entries: Longs, row_bits: int, limit: int, window: int, out: Longs) -> int:
+def pairs_in_blocks(
+    entries: Longs, row_bits: int, limit: int, window: int, left: Ints, right: Ints
+) -> int:
     """Pair the rows of each block. In one larger than `limit`, pair only `window` neighbours.
 
     `entries` are sorted, each a key above `row_bits` bits of row. Returns the number of pairs,
-    and writes them (the lower row in the upper half) if `out` has room.
+    and writes them (the lower row on the left) if there is room.
     """
     row_mask, count, start = (1 << row_bits) - 1, 0, 0
     while start < len(entries):
@@ -20,10 +22,23 @@ def pairs_in_blocks(entries: Longs, row_bits: int, limit: int, window: int, out:
         for i in range(start, end - 1):
             for j in range(i + 1, min(i + reach + 1, end)):
                 if entries[i] != entries[j]:
-                    if count < len(out):
-                        out[count] = (entries[i] & row_mask) << 32 | entries[j] & row_mask
+                    if count < len(left):
+                        left[count], right[count] = entries[i] & row_mask, entries[j] & row_mask
                     count += 1
         start = end
+    return count
+
+
+@kernel
+def drop_repeats(partners: Ints, starts: Longs, node: Ints, met_by: Ints, left: Ints) -> int:
+    """Keep each row's partners once, and none of its own node. Returns how many pairs remain."""
+    count = 0
+    for row in range(len(starts) - 1):
+        for index in range(starts[row], starts[row + 1]):
+            partner = partners[index]
+            if met_by[partner] != row and node[partner] != node[row]:
+                met_by[partner], left[count], partners[count] = row, row, partner
+                count += 1
     return count
 
 
@@ -46,7 +61,7 @@ def connect(left: Ints, right: Ints, parent: Ints) -> None:
 
 
 @kernel
-def count_holders(cells: Ints, rows: Longs, entity: Ints, last: Ints, counts: Ints) -> None:
+def count_holders(cells: Ints, rows: Ints, entity: Ints, last: Ints, counts: Ints) -> None:
     """How many entities have each value. `rows` are in order of their entity."""
     for row in rows:
         for at in range(cells.shape[1]):

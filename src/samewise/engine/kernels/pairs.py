@@ -1,7 +1,7 @@
 """Judge lists of pairs."""
 
 from samewise.arrays.compiled import helper, kernel, prefetch
-from samewise.arrays.types import Ints, Row, Table
+from samewise.arrays.types import Ints, Mask, Row, Table
 from samewise.engine.kernels.evidence import VALUE_BITS, Verdict, Weights, compare_slots, weigh
 from samewise.fields.compare.levels import MISSING
 from samewise.fields.compare.store import Store
@@ -59,15 +59,21 @@ def reweigh(weights: Weights, findings: Table, verdicts: Table) -> None:
 
 @kernel
 def equal_value_bits(
-    values: Table, groups: Ints, cells: Ints, left: Ints, right: Ints, out: Ints
+    values: Table, groups: Ints, is_site: Mask, cells: Ints, left: Ints, right: Ints, out: Ints
 ) -> None:
-    """For each pair of rows, the rarity of the values they share, the rarest of each group."""
+    """For each pair of rows, the rarity of the values they share, the rarest of each group.
+
+    It is negated where they are at different sites and share no other: branches of a chain.
+    """
     for pair in range(len(left)):
         a, b = cells[left[pair]], cells[right[pair]]
-        total = rarest = 0
+        total = rarest = sites = shared_sites = 0
         for at in range(len(groups)):
             if at and groups[at] != groups[at - 1]:
                 total, rarest = total + rarest, 0
-            if a[at, 0] >= 0 and a[at, 0] == b[at, 0]:
-                rarest = max(rarest, values[a[at, 0]]["rarity"])
-        out[pair] = total + rarest
+            if a[at, 0] >= 0 and b[at, 0] >= 0:
+                sites += is_site[at]
+                if a[at, 0] == b[at, 0]:
+                    rarest = max(rarest, values[a[at, 0]]["rarity"])
+                    shared_sites += is_site[at]
+        out[pair] = -(total + rarest) if sites and not shared_sites else total + rarest

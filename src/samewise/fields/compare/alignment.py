@@ -3,9 +3,11 @@
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Bytes, Row
 from samewise.arrays.words import HAS_DIGIT
+from samewise.fields.compare.comparers import COMPANY, FAMILY_NAME
 from samewise.fields.compare.levels import (
     BIT,
     CLOSE,
+    CONFLICT,
     DIFFERENT,
     LEFT,
     NEITHER,
@@ -16,8 +18,15 @@ from samewise.fields.compare.levels import (
     VARIANT,
     Match,
 )
-from samewise.fields.compare.spelling import begins, contracts, shared_prefix, slips_between
-from samewise.fields.compare.store import FILLER, KNOWN, Store
+from samewise.fields.compare.likeness import (
+    abbreviates,
+    are_established,
+    is_typo,
+    sound_alike,
+    typo_rarity,
+)
+from samewise.fields.compare.spelling import shared_prefix, slips_between
+from samewise.fields.compare.store import FILLER, PLACE_NAME, Store
 
 # Which words of each side are matched (a bit each), the rarest match, the sum of all matches,
 # and the loosest level that was needed.
@@ -33,31 +42,6 @@ def pooled(rarest: int, total: int) -> int:
 
 
 @helper
-def typo_rarity(a: Row, b: Row) -> int:
-    """A typo is as telling as the word it garbles, unless both spellings are common."""
-    commoner, rarer = min(a["rarity"], b["rarity"]), max(a["rarity"], b["rarity"])
-    return int(max(min(commoner - BIT, rarer - 5 * BIT), BIT))
-
-
-@helper
-def is_typo(text: Bytes, a: Row, b: Row) -> bool:
-    """One slip in a word of four letters, or two in one of seven. Numbers have no typos."""
-    longest = max(a["size"], b["size"])
-    if longest < 4 or a["flags"] & b["flags"] & HAS_DIGIT:
-        return False
-    if (a["flags"] | b["flags"]) & HAS_DIGIT and a["size"] != b["size"]:
-        return False
-    return bool(slips_between(text, a, b) <= 1 + (longest >= 7))
-
-
-@helper
-def _abbreviates(text: Bytes, short: Row, long: Row) -> bool:
-    if short["size"] < 3 or long["size"] < short["size"] + 2 or not long["flags"] & KNOWN:
-        return False
-    return begins(text, short, long) or contracts(text, short, long)
-
-
-@helper
 def _with_match(found: Alignment, a_words: int, b_words: int, rarity: int, level: int) -> Alignment:
     a_used, b_used, rarest, total, loosest = found
     rarest, loosest = max(rarest, rarity), max(loosest, level)
@@ -65,21 +49,41 @@ def _with_match(found: Alignment, a_words: int, b_words: int, rarity: int, level
 
 
 @helper
-def _match_words(store: Store, a: Row, b: Row, found: Alignment, level: int) -> Alignment:
+def _is_close(text: Bytes, a: Row, b: Row, comparer: int) -> bool:
+    """Among short family names one letter matters: Wang is not Yang."""
+    if comparer != FAMILY_NAME:
+        return is_typo(text, a, b)
+    established = are_established(a, b)
+    if established and max(a["size"], b["size"]) <= 4:
+        return False
+    if is_typo(text, a, b):
+        return True
+    return not established and sound_alike(text, a, b, slips_between(text, a, b), established)
+
+
+@helper
+def _match_words(
+    store: Store, a: Row, b: Row, found: Alignment, level: int, comparer: int
+) -> Alignment:
     """Pair off free words that are equal (SAME), typos (CLOSE) or abbreviations (VARIANT)."""
+    shortest = 2 if found[0] & (found[0] - 1) else 3  # two matched words vouch for "El"
     for i in range(a["count"]):
         for j in range(b["count"]):
             if (found[0] >> i | found[1] >> j) & 1:
                 continue
             x, y = store.words[a["first"] + i], store.words[b["first"] + j]
             if level == SAME:
-                matches, rarity = x["hash"] == y["hash"], min(x["rarity"], y["rarity"]) + 0
+                matches = x["hash"] == y["hash"]
             elif level == CLOSE:
-                matches, rarity = is_typo(store.text, x, y), typo_rarity(x, y)
+                matches = not x["flags"] & y["flags"] & PLACE_NAME and _is_close(
+                    store.text, x, y, comparer
+                )
             else:
-                matches = _abbreviates(store.text, x, y) or _abbreviates(store.text, y, x)
-                rarity = typo_rarity(x, y)
+                matches = abbreviates(store.text, x, y, shortest) or abbreviates(
+                    store.text, y, x, shortest
+                )
             if matches:
+                rarity = min(x["rarity"], y["rarity"]) + 0 if level == SAME else typo_rarity(x, y)
                 found = _with_match(found, 1 << i, 1 << j, rarity, level)
     return found
 
@@ -110,15 +114,16 @@ def _match_runs(store: Store, a: Row, b: Row, found: Alignment, initials: bool) 
         run = 0 if found[0] >> i & 1 else _run_spelling(store, word, b, found[1], initials)
         if run:
             rarity = min(word["rarity"], word["size"] * (3 if initials else 2) * BIT)
-            found = _with_match(found, 1 << i, run, rarity, PART if initials else SAME)
+            level = SAME if not initials else VARIANT if found[0] else PART
+            found = _with_match(found, 1 << i, run, rarity, level)
     return found[1], found[0], found[2], found[3], found[4]
 
 
 @helper
-def _align(store: Store, a: Row, b: Row, is_company: bool) -> Alignment:
+def _align(store: Store, a: Row, b: Row, comparer: int) -> Alignment:
     found = (0, 0, 0, 0, 0)
-    for level in range(VARIANT + 1 if is_company else VARIANT):
-        found = _match_words(store, a, b, found, level)
+    for level in range(VARIANT + 1 if comparer == COMPANY else VARIANT):
+        found = _match_words(store, a, b, found, level, comparer)
         if found[0] + 1 == 1 << a["count"] or found[1] + 1 == 1 << b["count"]:
             break
         if level != CLOSE:
@@ -128,44 +133,51 @@ def _align(store: Store, a: Row, b: Row, is_company: bool) -> Alignment:
 
 
 @helper
-def _leftovers(store: Store, value: Row, used: int) -> tuple[int, int, bool]:
-    """Of the unmatched words: the rarest that is no filler, their count, and if any is a number."""
+def _repeats_a_match(store: Store, value: Row, used: int, word: Row) -> bool:
+    for index in range(value["count"]):
+        if used >> index & 1 and store.words[value["first"] + index]["hash"] == word["hash"]:
+            return True
+    return False
+
+
+@helper
+def _leftovers(store: Store, value: Row, used: int) -> tuple[int, int, int]:
+    """Of the unmatched words: the rarest that adds something, their count, and their flags."""
     rarest = count = flags = 0
     for index in range(value["count"]):
         if not used >> index & 1:
             word = store.words[value["first"] + index]
-            count, flags = count + 1, flags | word["flags"]
-            if not word["flags"] & FILLER:
-                rarest = max(rarest, word["rarity"], 1)
-    return rarest, count, bool(flags & HAS_DIGIT)
+            count += 1
+            if not word["flags"] & FILLER and not _repeats_a_match(store, value, used, word):
+                rarest, flags = max(rarest, word["rarity"], 1), flags | word["flags"]
+    return rarest, count, flags
 
 
 @helper
-def compare_words(store: Store, a: Row, b: Row, is_company: bool) -> Match:
-    """Company names may also be abbreviated, and their numbers and rarest words must be shared."""
-    whole_slips = slips_between(store.text, a, b)
+def compare_words(store: Store, a: Row, b: Row, comparer: int) -> Match:
+    """In a company's name, a number, a place or a rarer word that the other lacks marks a sibling."""
+    whole_slips, as_a_whole = slips_between(store.text, a, b), min(a["rarity"], b["rarity"]) + 0
     if whole_slips == 0:
-        return SAME, min(a["rarity"], b["rarity"]), NEITHER
-    a_used, b_used, rarest, total, level = _align(store, a, b, is_company)
-    a_left, a_count, a_number = _leftovers(store, a, a_used)
-    b_left, b_count, b_number = _leftovers(store, b, b_used)
-    as_a_whole = min(a["rarity"], b["rarity"]) + 0
+        return SAME, as_a_whole, NEITHER
+    is_company = comparer == COMPANY
+    a_used, b_used, rarest, total, level = _align(store, a, b, comparer)
+    a_left, a_count, a_flags = _leftovers(store, a, a_used)
+    b_left, b_count, b_flags = _leftovers(store, b, b_used)
     rarity = min(pooled(rarest, total), max(a["rarity"], b["rarity"]))
-    nearly_whole = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
-    if a_count + b_count == 0:
-        return level, rarity if level == PART else nearly_whole, NEITHER
-    space_moved = a_count + b_count > 2 and min(a_count, b_count) > 0
-    if space_moved and whole_slips <= min(a["size"] // 6, 2) and not (a_number or b_number):
+    marks_sibling = (a_flags | b_flags) & (HAS_DIGIT | PLACE_NAME)
+    space_moved = a_count + b_count > 2 and min(a_count, b_count) > 0 and not marks_sibling
+    if space_moved and whole_slips <= min(min(a["size"], b["size"]) // 6, 2):
         return CLOSE, typo_rarity(a, b), NEITHER
     if a_used == 0:
         return DIFFERENT, 0, NEITHER
     if a_left + b_left == 0:
-        return max(level, VARIANT), rarity if level == PART else nearly_whole, NEITHER
+        if level != PART:
+            rarity = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
+        return max(level, VARIANT if a_count + b_count else SAME), rarity, NEITHER
     if min(a_left, b_left) == 0:
-        says_more = a_number or b_number or rarest + 5 * BIT < max(a_left, b_left)
-        if is_company and says_more:
+        if is_company and (marks_sibling or rarest + 5 * BIT < max(a_left, b_left)):
             return OVERLAP, rarity, NEITHER
         return PART, rarity, RIGHT if a_left else LEFT
-    if max(rarest + 2 * BIT, 0 if is_company else rarity) >= min(a_left, b_left):
-        return OVERLAP, rarity, NEITHER
-    return DIFFERENT, 0, NEITHER
+    if max(rarest + 2 * BIT, rarity - is_company * 6 * BIT) < min(a_left, b_left):
+        return DIFFERENT, 0, NEITHER
+    return (CONFLICT, 0, NEITHER) if a_flags & b_flags & PLACE_NAME else (OVERLAP, rarity, NEITHER)

@@ -1,10 +1,11 @@
-"""Compare values that are read letter by letter: phones, emails, postcodes and identifiers."""
+"""Compare values that are read letter by letter: phones, emails, postcodes and other codes."""
 
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Bytes, Row
 from samewise.fields.compare.levels import (
     BIT,
     CLOSE,
+    CONFLICT,
     DIFFERENT,
     MISSING,
     NEITHER,
@@ -72,3 +73,12 @@ def compare_identifiers(store: Store, a: Row, b: Row) -> Match:
         same_number = store.words[a["first"]]["hash"] == store.words[b["first"]]["hash"]
         return MISSING if same_number else OVERLAP, 0, NEITHER
     return compare_codes(store.text, store.words[a["first"]], store.words[b["first"]])
+
+
+@helper
+def compare_legal_forms(store: Store, a: Row, b: Row) -> Match:
+    """Each has three words: the form, its family, and whether it is a partnership."""
+    if store.words[a["first"] + 2]["hash"] != store.words[b["first"] + 2]["hash"]:
+        return CONFLICT, 0, NEITHER
+    same_family = store.words[a["first"] + 1]["hash"] == store.words[b["first"] + 1]["hash"]
+    return (VARIANT, BIT, NEITHER) if same_family else (DIFFERENT, 0, NEITHER)

@@ -1,23 +1,38 @@
-"""The ways of comparing that a kind of value can choose from."""
+"""Call the comparer that a slot has chosen."""
 
 from samewise.arrays.compiled import helper
 from samewise.fields.compare.alignment import compare_words
-from samewise.fields.compare.codes import compare_codes, compare_identifiers, compare_postcodes
+from samewise.fields.compare.codes import (
+    compare_codes,
+    compare_identifiers,
+    compare_legal_forms,
+    compare_postcodes,
+)
+from samewise.fields.compare.comparers import (
+    CODE,
+    COMPANY,
+    DATE,
+    FAMILY_NAME,
+    FORENAMES,
+    IDENTIFIER,
+    LEGAL_FORM,
+    POINT,
+    POSTCODE,
+    WORDS,
+)
 from samewise.fields.compare.dates import compare_dates
 from samewise.fields.compare.forenames import compare_forenames
 from samewise.fields.compare.levels import DIFFERENT, NEITHER, Match
 from samewise.fields.compare.points import compare_points
 from samewise.fields.compare.store import Store
 
-EXACT, WORDS, COMPANY, FORENAMES, CODE, POSTCODE, IDENTIFIER, DATE, POINT = range(9)
-
 
 @helper
 def compare_unequal(store: Store, comparer: int, left: int, right: int) -> Match:
     """Compare two different entries of `store.values`."""
     a, b = store.values[left], store.values[right]
-    if comparer in (WORDS, COMPANY):
-        return compare_words(store, a, b, comparer == COMPANY)
+    if comparer in (WORDS, FAMILY_NAME, COMPANY):
+        return compare_words(store, a, b, comparer)
     if comparer == FORENAMES:
         return compare_forenames(store, a, b)
     if comparer == CODE:
@@ -26,6 +41,8 @@ def compare_unequal(store: Store, comparer: int, left: int, right: int) -> Match
         return compare_postcodes(store.text, a, b)
     if comparer == IDENTIFIER:
         return compare_identifiers(store, a, b)
+    if comparer == LEGAL_FORM:
+        return compare_legal_forms(store, a, b)
     if comparer == DATE:
         return compare_dates(store.text, a, b)
     if comparer == POINT:

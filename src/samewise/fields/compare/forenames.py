@@ -2,7 +2,6 @@
 
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Longs, Row
-from samewise.fields.compare.alignment import is_typo, typo_rarity
 from samewise.fields.compare.levels import (
     BIT,
     CLOSE,
@@ -17,10 +16,9 @@ from samewise.fields.compare.levels import (
     VARIANT,
     Match,
 )
-from samewise.fields.compare.spelling import begins, slips_between, sound
+from samewise.fields.compare.likeness import are_established, is_typo, sound_alike, typo_rarity
+from samewise.fields.compare.spelling import begins, slips_between
 from samewise.fields.compare.store import FEMALE, HAS_NICKNAMES, KNOWN, MALE, Store
-
-_THREE_CONSONANTS = 1 << 10
 
 
 @helper
@@ -51,16 +49,15 @@ def _relate(store: Store, a: Row, b: Row) -> tuple[int, int]:
         return VARIANT, max(rarity - BIT, BIT)
     if either & MALE and either & FEMALE:
         return (OVERLAP, BIT) if is_typo(store.text, a, b) else (DIFFERENT, 0)
+    established = are_established(a, b)
     distance = slips_between(store.text, a, b)
-    if distance <= 2 or (long["size"] >= 7 and not both & KNOWN):
-        code = sound(store.text, a)
-        if code >= _THREE_CONSONANTS and code == sound(store.text, b):
-            return CLOSE, max(rarity - BIT, BIT)
-    if is_typo(store.text, a, b) and not both & KNOWN:
+    if sound_alike(store.text, a, b, distance, established):
+        return CLOSE, max(rarity - BIT, BIT)
+    if not established and is_typo(store.text, a, b):
         return CLOSE, typo_rarity(a, b)
     if short["size"] >= 3 and begins(store.text, short, long):
         return VARIANT, typo_rarity(a, b)
-    if both & HAS_NICKNAMES and _holds(store.co_nicknames, pair):
+    if both & HAS_NICKNAMES and _holds(store.nicknames, pair + 1):
         return PART, min(rarity, 6 * BIT)
     return (OVERLAP, typo_rarity(a, b)) if distance == 1 else (DIFFERENT, 0)
 

@@ -66,11 +66,12 @@ def begins(text: Bytes, short: Row, long: Row) -> bool:
 
 @helper
 def contracts(text: Bytes, short: Row, long: Row) -> bool:
-    """Whether `short` is the first letter of `long` and some of its consonants, as in "Mfg"."""
-    if text[short["start"]] != text[long["start"]]:
+    """Whether `short` is the start of `long` and some later consonants, as in "Mfg"."""
+    shared = shared_prefix(text, short["start"] + 0, long["start"] + 0, short["size"] + 0)
+    if not shared:
         return False
-    position, end = long["start"] + 1, long["start"] + long["size"]
-    for index in range(short["start"] + 1, short["start"] + short["size"]):
+    position, end = long["start"] + shared, long["start"] + long["size"]
+    for index in range(short["start"] + shared, short["start"] + short["size"]):
         while position < end and text[position] != text[index]:
             position += 1
         if position == end or _VOWELS >> (text[index] & 31) & 1:

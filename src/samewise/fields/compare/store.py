@@ -14,6 +14,7 @@ FEMALE = 128
 HAS_NICKNAMES = 256
 JURISDICTION = 512
 SCHEME = 1024
+PLACE_NAME = 2048
 
 WORD = np.dtype(
     [("hash", "i8"), ("start", "i4"), ("size", "i1"), ("flags", "i2"), ("rarity", "i2")],
@@ -29,5 +30,4 @@ class Store(NamedTuple):
     text: Bytes
     words: Table
     values: Table
-    nicknames: Longs  # sorted sums of the hashes of a name and its nickname
-    co_nicknames: Longs  # the same, for two nicknames of one name
+    nicknames: Longs  # see NicknamePairs

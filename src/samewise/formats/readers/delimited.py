@@ -12,6 +12,7 @@ from itertools import islice
 
 import polars as pl
 
+from samewise.arrays.threads import both
 from samewise.formats.headers import is_known_header
 from samewise.formats.readers.layout import HEAD_ROWS, Layout, filled, find_layout
 from samewise.formats.table import Table, check_width, counted
@@ -64,20 +65,27 @@ def _delimiter(head: str) -> str:
     return max(_DELIMITERS, key=merit)
 
 
-def _parse_regular(body: str, delimiter: str, names: list[str]) -> pl.DataFrame | None:
+def _parse_regular(body: bytes, delimiter: str, names: list[str]) -> pl.DataFrame | None:
     """None unless every row has as many cells as there are names, all quoted by the book."""
     if not body or len(names) > _FAST_PATH_COLUMNS:
         return None
     gap = rf"\x{ord(delimiter):02x}"
     cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{gap}]*)'
     row = rf"(?:{cell}(?:{gap}{cell}){{{len(names) - 1}}})?"
-    if not pl.Series([body]).str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
-        return None
     schema = dict.fromkeys(names, pl.String)
+
+    def check() -> bool:
+        text = pl.Series([body]).cast(pl.String)
+        return bool(text.str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item())
+
+    def parse() -> pl.DataFrame:
+        return pl.read_csv(body, has_header=False, separator=delimiter, schema=schema).rechunk()
+
     try:
-        return pl.read_csv(body.encode(), has_header=False, separator=delimiter, schema=schema)
+        is_regular, frame = both(check, parse)
     except pl.exceptions.PolarsError:
         return None
+    return frame if is_regular else None
 
 
 def _parse_strictly(
@@ -116,7 +124,7 @@ def read_delimited(text: str, origin: str) -> Table:
     frame = None
     if layout.first_data_row < len(head):
         lines_above = islice(_lines(text), head[layout.first_data_row][0] - 1)
-        frame = _parse_regular(text[sum(map(len, lines_above)) :], delimiter, layout.names)
+        frame = _parse_regular(text[sum(map(len, lines_above)) :].encode(), delimiter, layout.names)
     if frame is None:
         rows = islice(_rows(text, delimiter, origin), layout.first_data_row, None)
         frame = _parse_strictly(rows, layout, origin)
