@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.compiled import helper, kernel, prefetch
 from samewise.arrays.types import Bytes, Ints, Longs
 
 FNV_START = 0x4BF29CE484222325
@@ -41,6 +41,8 @@ def _number_keys(keys: Longs, slots: Ints, known: Longs, firsts: Ints, codes: In
     last_slot, count = len(slots) - 1, 0
     for index in range(len(keys)):
         key = keys[index]
+        prefetch(slots, keys[min(index + 16, len(keys) - 1)] & last_slot)
+        prefetch(known, slots[keys[min(index + 8, len(keys) - 1)] & last_slot] - 1)
         slot = key & last_slot
         while slots[slot] and known[slots[slot] - 1] != key:
             slot = (slot + 1) & last_slot

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from samewise.arrays.compiled import kernel
+from samewise.arrays.compiled import kernel, prefetch
 from samewise.arrays.hashing import hash_spans
 from samewise.arrays.runs import offsets_of, run_starts
 from samewise.arrays.types import Bytes, Ints, Longs, Mask
@@ -20,9 +20,10 @@ PART_BREAK = 0xFF  # never occurs in UTF-8
 def copy_spans(data: Bytes, starts: Longs, sizes: Longs, out: Bytes, targets: Longs) -> None:
     """Copy each span of `data` to its target position in `out`."""
     for span in range(len(starts)):
-        start, target = starts[span], targets[span]
+        prefetch(data, starts[min(span + 16, len(starts) - 1)])
+        origin, copy = data[starts[span] :], out[targets[span] :]
         for step in range(sizes[span]):
-            out[target + step] = data[start + step]
+            copy[step] = origin[step]
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from samewise.arrays.hashing import mixed, salt_of
 from samewise.arrays.runs import offsets_of, ranges, stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Table
+from samewise.engine.kernels.evidence import VAGUE
 from samewise.engine.kernels.profiles import fold_rows
 from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import VALUE, WORD, Store
@@ -69,7 +70,12 @@ class Packed:
         depth = int(sizes.max()) if groups is None else max(int(sizes.max()), PROFILE_DEPTH)
         into = np.repeat(np.arange(len(nodes), dtype=np.int32) if groups is None else groups, sizes)
         profiles = np.full((into.max() + 1, len(slots), depth), -1, np.int32)
-        fold_rows(self.store, slots, self.cells, rows.astype(np.int32), into, profiles)
+        cells = self.cells.take(rows, axis=0)
+        for at in (at for at, slot in enumerate(self.slots) if slot.prior.uniqueness):
+            # Franchisees share a trading name, so a shared alias cannot hide differing names.
+            main_name = np.repeat(self.cells[self.row_starts.take(nodes), at, 0], sizes)
+            cells[cells[:, at, 0] != main_name, at] |= VAGUE
+        fold_rows(self.store, slots, cells, into, profiles)
         return profiles
 
 

@@ -16,7 +16,7 @@ from samewise.fields.encoded import EncodedSlot
 
 UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
 _MOST_BITS = 45
-_NAME_REPEATS = 4  # a name meant to be unique is more likely repeated this often than shared
+_NAME_REPEATS = 12  # a name meant to be unique is more likely repeated this often than shared
 
 
 class Vocabulary(NamedTuple):
@@ -56,9 +56,6 @@ def _rate_slot(packed: Packed, at: int, vocabulary: Vocabulary, holders: Ints) -
     values += slot.prior.uniqueness * BIT
     others = _others(holders, _NAME_REPEATS if slot.prior.uniqueness else 2)
     as_a_whole = -np.log2(others / population + np.float32(2.0**-_MOST_BITS)) * BIT
-    as_a_whole = np.maximum(
-        as_a_whole - (others > 0) * np.float32(slot.prior.uniqueness * BIT / 2), 0
-    )
     store = packed.store
     store.words["rarity"][packed.word_starts[at] : packed.word_starts[at + 1]] = words
     own_values = slice(packed.value_starts[at], packed.value_starts[at + 1])
@@ -72,9 +69,9 @@ def rate_values(
 ) -> list[Counts]:
     """Write rarities into the store. A value counts once per entity, however often it repeats."""
     entity = entity_of_node.take(packed.node_of_row)
-    holders = np.zeros(len(packed.store.values), np.int32)
-    count_holders(packed.cells, stable_order(entity), entity, np.full_like(holders, -1), holders)
-    by_slot = np.split(holders, packed.value_starts[1:-1])
+    tallies = np.zeros(2 * len(packed.store.values), np.int32)
+    count_holders(packed.cells, stable_order(entity), entity, tallies)
+    by_slot = np.split(tallies[::2].copy(), packed.value_starts[1:-1])
     return in_parallel(
         lambda at: _rate_slot(packed, at, vocabularies[at], by_slot[at]), range(len(packed.slots))
     )

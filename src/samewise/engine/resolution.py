@@ -8,6 +8,7 @@ import numpy as np
 from samewise.arrays.runs import stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Mask, Table
+from samewise.engine.branches import branch_slot
 from samewise.engine.candidates import candidate_pairs
 from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
 from samewise.engine.fitting import fit
@@ -19,6 +20,7 @@ from samewise.engine.scoring import judge, score_of
 from samewise.engine.shared_values import SharedValue, without_shared_values
 from samewise.fields.compare.levels import BIT
 from samewise.fields.encoded import Encoded
+from samewise.fields.kind import SITE
 from samewise.schema.entity_types import TRAITS
 from samewise.schema.settings import Settings
 
@@ -60,7 +62,9 @@ def resolve_records(
     progress("Finding candidates")
     names = name_hashes(encoded)
     screened = in_parallel(lambda slot: without_shared_values(slot, names), encoded.slots)
-    packed = pack(replace(encoded, slots=[slot for slot, _ in screened]), names)
+    slots = [slot for slot, _ in screened]
+    slots += filter(None, [branch_slot(slot, names) for slot in slots if slot.prior.role & SITE])
+    packed = pack(replace(encoded, slots=slots), names)
     vocabularies = in_parallel(Vocabulary.of, packed.slots)
     copies = identical_records(packed)
     counts = rate_values(packed, vocabularies, copies)

@@ -12,7 +12,6 @@ from samewise.engine.kernels.pairs import equal_value_bits
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import UNSEEN
 from samewise.fields.compare.levels import BIT
-from samewise.fields.kind import PLACE, SUPPORTS
 
 _MOST_COPIES = 1000  # more identical records than this are not taken for one entity
 _SPARE_BITS = 8
@@ -28,21 +27,14 @@ def identical_records(packed: Packed) -> Ints:
 
 
 def shared_bits(packed: Packed, pairs: tuple[Ints, Ints]) -> Ints:
-    """By how much the rarity of each pair's equal values exceeds the size of the data.
-
-    For rows at different sites, it is at most zero.
-    """
+    """By how much the rarity of each pair's equal values exceeds the size of the data."""
     (left, right), bits = pairs, np.empty(len(pairs[0]), np.int32)
-    is_site = np.array(
-        [s.prior.group == PLACE and bool(s.prior.role & SUPPORTS) for s in packed.slots], np.bool_
-    )
-    shared = packed.store.values, packed.groups, is_site, packed.cells
+    shared = packed.store.values, packed.groups, packed.cells
     in_parallel(
         lambda part: equal_value_bits(*shared, left[part], right[part], bits[part]),
         slices(len(left), _PAIRS_PER_TASK),
     )
-    chance = round(math.log2(packed.size + UNSEEN) * BIT)
-    return np.where(bits < 0, np.minimum(-bits - chance, 0), bits - chance)
+    return bits - round(math.log2(packed.size + UNSEEN) * BIT)
 
 
 def rough_entities(packed: Packed, pairs: tuple[Ints, Ints], bits: Ints, copies: Ints) -> Ints:

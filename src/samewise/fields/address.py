@@ -11,6 +11,7 @@ from samewise.fields.compare.store import FILLER
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     PLACE,
+    SITE,
     SUPPORTS,
     Kind,
     Odds,
@@ -103,7 +104,7 @@ ADDRESS = Kind(
             company=Prior(
                 match=Odds(0.45, 0.08, 0.05, 0.15, 0.05, 0.22),
                 related=Odds(0.2, 0.04, 0.03, 0.08, 0.05, 0.6),
-                role=SUPPORTS,
+                role=SUPPORTS | SITE,
                 group=PLACE,
                 max_holders=30,
             ),

@@ -13,13 +13,14 @@ from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, WORDS
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
-from samewise.fields.compare.store import FILLER, KNOWN, PLACE_NAME
+from samewise.fields.compare.store import BRACKETED, FILLER, KNOWN, PLACE_NAME
 from samewise.fields.country import countries
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,
     IDENTIFIES,
     NAME,
+    VETO_ONLY,
     Kind,
     Odds,
     Prior,
@@ -33,7 +34,6 @@ from samewise.fields.lexicon import frequencies, lexicon, read_groups
 from samewise.schema.settings import Column
 
 _ALPHABET = alphabet(skip="'`", marks="([", links=")]")
-_BRACKETED = 4096  # a word flag
 _UNLISTED_BITS = 18.0
 _ESTABLISHED_BITS = 14.5
 _IDEOGRAPH = re.compile(r"([\u4e00-\u9fff])")
@@ -94,7 +94,7 @@ def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     words = words.glued(letter & words.after(letter))
     if words.has(MARKED).any():
         bracketed = words.onwards(words.has(MARKED)) & ~words.onwards(words.has(LINKED))
-        words = words.flagged(bracketed, _BRACKETED)
+        words = words.flagged(bracketed, BRACKETED)
     words = words.drop_unless_all(lexicon("company_terms", "dropped").holds(words))
     words = lexicon("company_abbreviations").respell(words)
     numeral = lexicon("numerals").holds(words) & ~words.is_first
@@ -108,13 +108,13 @@ def _word_bits(words: Words) -> Floats:
     bits = np.minimum(frequencies("company_words").bits(words.hash), _UNLISTED_BITS)
     bits = np.minimum(bits, frequencies("family_names").bits(words.hash) + 3)
     bits = np.minimum(bits, 4.0 * words.size + 2)
-    return np.where(words.has(FILLER) & ~words.has(_BRACKETED), 1.0, bits)
+    return np.where(words.has(FILLER) & ~words.has(BRACKETED), 1.0, bits)
 
 
 def _annotate(words: Words) -> Words:
     """What stands in brackets is an alias or a remark, unless it is a place or a number."""
     place = _marks_place(words)
-    remark = words.has(_BRACKETED) & ~place & ~words.has(HAS_DIGIT) & (words.size > 2)
+    remark = words.has(BRACKETED) & ~place & ~words.has(HAS_DIGIT) & (words.size > 2)
     filler = remark | lexicon("company_terms", "filler").holds(words)
     known = frequencies("company_words").bits(words.hash) < _ESTABLISHED_BITS
     words = words.flagged(filler & words.beside(~filler), FILLER)
@@ -178,7 +178,9 @@ COMPANY_NAME = Kind(
             "number",
             WORDS,
             fixed_bits(0),
-            company=Prior(Odds(0.99), veto=Veto("numbered siblings", (OVERLAP, DIFFERENT))),
+            company=Prior(
+                Odds(0.99), role=VETO_ONLY, veto=Veto("numbered siblings", (OVERLAP, DIFFERENT))
+            ),
         ),
     ),
 )

@@ -57,7 +57,7 @@ def _kind(name: str, person: Prior, company: Prior) -> Kind:
     )
 
 
-_OFFICIAL = DISTINCTIVE | IDENTIFIES | SUPPORTS
+_OFFICIAL = DISTINCTIVE | IDENTIFIES
 _ONE_EACH = Prior(
     match=Odds(0.95, 0.02, 0.01, overlap=0.01, different=0.01),
     related=Odds(0.0005, 0.005, 0.0005, overlap=0.1, different=0.9),
@@ -77,8 +77,8 @@ _RENEWABLE = Prior(
 )
 _UNKNOWN_SCHEME = Prior(
     match=Odds(0.6, 0.02, 0.01, overlap=0.1, different=0.35),
-    related=Odds(0.1, 0.02, 0.005, overlap=0.1, different=0.85),
-    role=DISTINCTIVE | SUPPORTS,
+    related=Odds(0.04, 0.02, 0.005, overlap=0.1, different=0.85),
+    role=DISTINCTIVE,
     max_holders=12,
 )
 
@@ -87,4 +87,6 @@ REGISTER_NUMBER = replace(
     _kind("register_number", _ONE_EACH, _ONE_PER_COMPANY), borrows={"jurisdiction": "country"}
 )
 DOCUMENT_NUMBER = _kind("document_number", _RENEWABLE, _RENEWABLE)
-ANY_IDENTIFIER = _kind("identifier", _UNKNOWN_SCHEME, _UNKNOWN_SCHEME)
+ANY_IDENTIFIER = _kind(
+    "identifier", _UNKNOWN_SCHEME, replace(_UNKNOWN_SCHEME, role=DISTINCTIVE | SUPPORTS)
+)

@@ -20,6 +20,9 @@ NAME = 1  # part of the name
 DISTINCTIVE = 2  # agreement is about the entity itself, not only its surroundings
 IDENTIFIES = 4  # agreement can outweigh a veto
 SUPPORTS = 8  # agreement lifts a veto that applies only to matches on name alone
+SITE = 16  # tells the branches of a chain apart
+LOCAL = 32  # agreement shows one branch, even if its address is written otherwise
+VETO_ONLY = 64  # its agreement is counted elsewhere
 
 # Slots of one group describe one fact, so they count about once.
 PLACE, WEB, OTHER = "place", "web", "other"

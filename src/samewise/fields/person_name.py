@@ -147,6 +147,7 @@ def _annotate_given(words: Words) -> Words:
 def _annotate_family(words: Words) -> Words:
     particle = lexicon("person_terms", "particle").holds(words) & ~words.is_last
     known = frequencies("family_names").bits(words.hash) < _ESTABLISHED_BITS
+    words = words.flagged(nickname_pairs().names.holds(words), HAS_NICKNAMES)  # in case of a swap
     return words.flagged(particle, FILLER).flagged(known, KNOWN)
 
 

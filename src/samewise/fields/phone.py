@@ -9,6 +9,7 @@ from samewise.fields import keys
 from samewise.fields.compare.comparers import CODE
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
+    LOCAL,
     PLACE,
     SUPPORTS,
     Kind,
@@ -58,9 +59,9 @@ PHONE = Kind(
                 max_holders=25,
             ),
             company=Prior(
-                match=Odds(0.75, 0.04, 0.05, different=0.16),
+                match=Odds(0.72, 0.04, 0.05, different=0.19),
                 related=Odds(0.2, 0.04, 0.02, different=0.74),
-                role=SUPPORTS,
+                role=SUPPORTS | LOCAL,
                 group=PLACE,
                 max_holders=15,
             ),

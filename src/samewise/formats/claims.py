@@ -92,7 +92,8 @@ def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:
         ),
         cells[0].has_mixed_case(),
     )
-    filled_rows = rows
+    unusable = np.zeros(sheet.height, np.bool_)
+    unusable[rows] = True
     if starts is not None:
         counts = np.diff(starts)
         looks = tuple(np.repeat(trait, counts) for trait in looks)  # type: ignore[assignment]
@@ -102,8 +103,9 @@ def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:
         )
     hashes = np.sum([slot.value_hashes() * (2 * at + 1) for at, slot in enumerate(words)], axis=0)
     usable = hashes.take(item) != 0
-    unusable_rows = rows[~usable] if starts is None else np.setdiff1d(filled_rows, rows[usable])
-    return _Part(words, Items(hashes, *looks), rows[usable], item[usable], unusable_rows)
+    rows, item = rows[usable], item[usable]
+    unusable[rows] = False
+    return _Part(words, Items(hashes, *looks), rows, item, np.flatnonzero(unusable))
 
 
 def _origin(sheet: Sheet, feed: Feed, is_main: bool, unusable_rows: Longs) -> Origin:

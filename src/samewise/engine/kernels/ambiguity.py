@@ -10,20 +10,22 @@ from samewise.fields.compare.store import Store
 
 _CLEAR_LEAD = 7 * BIT
 _NO_FIT, _EXCLUDED = -20_000, -30_000
+_PLAINLY_RELATED = -2 * BIT
 _MAX_SEARCHED = 64  # members of an entity, counting from the record on the edge
 
 
 @helper
-def keeps_apart(rule: int) -> bool:
-    return rule >= 0 or rule in (SAME_SOURCE, DECIDED_APART)
+def _keeps_apart(rule: int, related: int) -> bool:
+    """A veto, a declaration, or evidence that the two are plainly just related."""
+    return rule >= 0 or rule in (SAME_SOURCE, DECIDED_APART) or related < _PLAINLY_RELATED
 
 
 @helper
 def _fit(store: Store, weights: Weights, batch: Batch, node: int, profile: int) -> int:
     """How well one record fits a profile, if well enough to merge."""
     own, other = batch.own[node], batch.profiles[profile]
-    (score, strangers, _, rule), _ = judge(store, weights, own, other, batch.found, 0)
-    if rule >= 0:
+    (score, strangers, related, rule), _ = judge(store, weights, own, other, batch.found, 0)
+    if _keeps_apart(rule, related):
         return _EXCLUDED
     return strangers if score >= weights.merge_at else _NO_FIT
 
@@ -83,7 +85,9 @@ def _hold_ambiguous(store: Store, weights: Weights, batch: Batch, edges: tuple[i
     for index in range(edges[0], edges[1]):
         edge = batch.edges[index]
         left, right = edge["left"] + 0, edge["right"] + 0
-        if nodes[left]["root"] == nodes[right]["root"] or not keeps_apart(edge["rule"] + 0):
+        if nodes[left]["root"] == nodes[right]["root"] or not _keeps_apart(
+            edge["rule"] + 0, edge["score"] + 0
+        ):
             continue
         for node, other in ((left, right), (right, left)):
             rival = nodes[other]["root"] + 0

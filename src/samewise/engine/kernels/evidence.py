@@ -15,15 +15,18 @@ from samewise.fields.compare.levels import (
     CLOSE,
     DIFFERENT,
     MISSING,
+    NEITHER,
     OVERLAP,
     PART,
     SAME,
     VARIANT,
 )
 from samewise.fields.compare.store import Store
-from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, NAME, SUPPORTS
+from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, LOCAL, NAME, SITE, SUPPORTS, VETO_ONLY
 
-VAGUE = 1 << 30  # set on a profile's value when the profile also holds a fuller form of it
+VAGUE = (
+    1 << 30
+)  # set on a profile's value when the profile also holds a fuller form of it, or if it is an alias
 VALUE_BITS = VAGUE - 1
 
 SLOT = np.dtype(
@@ -63,7 +66,7 @@ class Weights(NamedTuple):
     slots: Table
     ungrouped: int  # how many slots, names first, precede those in groups
     strangers_prior: int
-    related_prior: int
+    related_priors: tuple[int, int]  # for pairs that share no site or contact, and those that do
     merge_at: int
     needed: int  # agreement that singles out one entity in the world
     needed_by_name: int  # the same, when nothing but the name agrees
@@ -89,16 +92,17 @@ def _best_match(store: Store, slot: Row, left: Ints, right: Ints) -> tuple[int, 
             if y < 0:
                 break
             a, b = x & VALUE_BITS, y & VALUE_BITS
-            level, rarity = SAME + 0, store.values[a]["rarity"] + 0
+            level, rarity, vaguer = SAME + 0, store.values[a]["rarity"] + 0, NEITHER + 0
             if a != b:
-                level, rarity, _ = compare_unequal(store, slot["comparer"] + 0, a, b)
+                level, rarity, vaguer = compare_unequal(store, slot["comparer"] + 0, a, b)
             if level == MISSING:
                 continue
             tries += 1
             merit = slot["match"][level] + rarity - (slot["vetoes"] >> level & 1) * _LIMIT
             if merit > best[0]:
                 best = merit, level, rarity
-            if merit > firm[0] and not (x | y) & VAGUE:
+            names_the_other = not x & y & VAGUE and level <= CLOSE and vaguer == NEITHER
+            if merit > firm[0] and (names_the_other or not (x | y) & VAGUE):
                 firm = merit, level, rarity
     _, level, rarity = firm if OVERLAP <= firm[1] < MISSING else best
     return level, max(rarity - doublings(tries) * BIT // 2, 0)
@@ -115,17 +119,24 @@ def _try_swapped(store: Store, slots: Table, at: int, a: Ints, b: Ints, found: T
     given, family = found[at], found[at + 1]
     one = _best_match(store, slots[at + 1], a[at], b[at + 1])
     two = _best_match(store, slots[at + 1], a[at + 1], b[at])
+    left, right = a[at + 1], b[at]
     if (two[0], -two[1]) < (one[0], -one[1]):
-        one, two = two, one
+        one, left, right = two, a[at], b[at + 1]
     if one[0] > PART:
         return False
     if given["level"] <= PART:
         if one[0] == PART:
             _note(family, PART, one[1])
         return False
+    two = _best_match(store, slots[at], left, right)
     _note(family, one[0], one[1] - _SWAP_COST)
     _note(given, two[0], two[1] - _SWAP_COST)
     return two[0] <= PART
+
+
+@helper
+def _is_single(profile: Ints, at: int) -> bool:
+    return bool(profile.shape[1] == 1 or profile[at, 1] < 0)
 
 
 @helper
@@ -134,7 +145,13 @@ def compare_slots(
 ) -> bool:
     """Fill `found` for a span of slots. True if one side has its names the wrong way round."""
     for at in range(first, end):
-        level, rarity = _best_match(store, slots[at], a[at], b[at])
+        x, y = a[at, 0], b[at, 0]
+        if x < 0 or y < 0:
+            level, rarity = MISSING + 0, 0
+        elif x == y and _is_single(a, at) and _is_single(b, at):
+            level, rarity = SAME + 0, store.values[x & VALUE_BITS]["rarity"] + 0
+        else:
+            level, rarity = _best_match(store, slots[at], a[at], b[at])
         _note(found[at], level, rarity)
     for at in range(first, end):
         if slots[at]["swaps_with_next"] and found[at + 1]["level"] > PART:
@@ -146,7 +163,7 @@ def compare_slots(
 def _evidence(slot: Row, finding: Row) -> tuple[int, int]:
     """Bits for being the same rather than strangers, and rather than related."""
     level, rarity = finding["level"], finding["rarity"] + 0
-    if level == MISSING:
+    if level == MISSING or slot["role"] & VETO_ONLY:
         return 0, 0
     match, related = slot["match"][level] + 0, slot["related"][level] + 0
     if level >= DIFFERENT:
@@ -171,31 +188,37 @@ def _pooled(pool: tuple[int, int, int]) -> int:
 
 
 @helper
-def _lifted(slots: Table, found: Table) -> int:
+def _lifted(slots: Table, found: Table, end: int) -> int:
     """The roles in which these findings lift vetoes. Three rare agreements count as an identifier."""
     roles = rare_agreements = 0
     names_agree = slots[0]["role"] & NAME > 0
-    for at in range(len(found)):
-        level, bits, role = found[at]["level"], found[at]["bits"], slots[at]["role"] + 0
+    for at in range(end):
+        level, rarity, role = found[at]["level"], found[at]["rarity"], slots[at]["role"] + 0
         if role & NAME:
             names_agree &= level <= VARIANT
-        elif level <= PART and bits >= 6 * BIT and not (level == CLOSE and role & DISTINCTIVE):
-            roles |= role & (IDENTIFIES | SUPPORTS)
-            rare_agreements += role & DISTINCTIVE > 0 and bits >= 12 * BIT
+        elif level <= PART and rarity >= 8 * BIT and not (level == CLOSE and role & DISTINCTIVE):
+            roles |= role & (IDENTIFIES | SUPPORTS | LOCAL)
+            rare_agreements += role & DISTINCTIVE > 0 and rarity >= 13 * BIT
     return roles | IDENTIFIES * (rare_agreements + names_agree >= 3)
 
 
 @helper
-def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> int:
-    distinctive = 0
-    for at in range(len(found)):
-        slot = weights.slots[at]
-        if slot["vetoes"] >> found[at]["level"] & 1 and not slot["lifted_by"] & _lifted(
-            weights.slots, found
-        ):
+def first_veto(slots: Table, found: Table, end: int, assumed: int) -> int:
+    """The first slot before `end` whose veto stands, if the `assumed` roles lift vetoes too."""
+    for at in range(end):
+        is_broken = slots[at]["vetoes"] >> found[at]["level"] & 1
+        if is_broken and not slots[at]["lifted_by"] & (assumed | _lifted(slots, found, end)):
             return at
-        if found[at]["bits"] > 0:
-            distinctive |= slot["role"] & DISTINCTIVE
+    return NO_RULE
+
+
+@helper
+def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> int:
+    veto, distinctive = first_veto(weights.slots, found, len(found), 0), 0
+    if veto != NO_RULE:
+        return veto
+    for at in range(len(found)):
+        distinctive |= weights.slots[at]["role"] & DISTINCTIVE * (found[at]["bits"] > 0)
     if not distinctive:
         return NOT_DISTINCTIVE
     needed = weights.needed if beyond_name >= 4 * BIT else weights.needed_by_name
@@ -203,10 +226,22 @@ def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> i
 
 
 @helper
+def is_near(slots: Table, found: Table) -> int:
+    """1 if the two share a site or a contact, and are not known to be at different sites."""
+    near = 0
+    for at in range(len(slots)):
+        if found[at]["level"] <= PART:
+            near |= slots[at]["role"] & SUPPORTS > 0
+        elif found[at]["level"] != MISSING and slots[at]["role"] & SITE:
+            return 0
+    return near
+
+
+@helper
 def weigh(weights: Weights, found: Table, penalty: int) -> Verdict:
     """Two records are the same only if that beats both "strangers" and "merely related"."""
     slots = weights.slots
-    strangers, related = weights.strangers_prior - penalty, weights.related_prior + 0
+    strangers, related = weights.strangers_prior - penalty, 0
     agreement = beyond_name = 0
     pool = related_pool = (0, 0, 0)
     for at in range(len(slots)):
@@ -219,6 +254,7 @@ def weigh(weights: Weights, found: Table, penalty: int) -> Verdict:
             agreement += max(group, 0)
             beyond_name += 0 if slots[at]["role"] & NAME else max(group, 0)
             pool = related_pool = (0, 0, 0)
+    related += weights.related_priors[is_near(slots, found)]
     strangers, related = min(max(strangers, -_LIMIT), _LIMIT), min(max(related, -_LIMIT), _LIMIT)
     score, rule = min(strangers, related), _rule(weights, found, agreement, beyond_name)
     if rule != NO_RULE:

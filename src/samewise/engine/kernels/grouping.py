@@ -1,6 +1,6 @@
 """Loops over groups of rows: blocks, components and counts."""
 
-from samewise.arrays.compiled import helper, kernel
+from samewise.arrays.compiled import helper, kernel, prefetch
 from samewise.arrays.types import Ints, Longs
 
 
@@ -61,11 +61,16 @@ def connect(left: Ints, right: Ints, parent: Ints) -> None:
 
 
 @kernel
-def count_holders(cells: Ints, rows: Ints, entity: Ints, last: Ints, counts: Ints) -> None:
-    """How many entities have each value. `rows` are in order of their entity."""
-    for row in rows:
+def count_holders(cells: Ints, rows: Ints, entity: Ints, tallies: Ints) -> None:
+    """Count the entities that have each value. `rows` are in order of their entity.
+
+    `tallies` holds, for each value, the count and then the last entity counted.
+    """
+    for index, row in enumerate(rows):
+        ahead = rows[min(index + 8, len(rows) - 1)]
+        prefetch(cells[rows[min(index + 16, len(rows) - 1)], 0], 0)
         for at in range(cells.shape[1]):
-            value = cells[row, at, 0]
-            if value >= 0 and last[value] != entity[row]:
-                last[value] = entity[row]
-                counts[value] += 1
+            prefetch(tallies, 2 * cells[ahead, at, 0])
+            place = 2 * cells[row, at, 0]
+            if place >= 0 and tallies[place + 1] != entity[row] + 1:
+                tallies[place], tallies[place + 1] = tallies[place] + 1, entity[row] + 1

@@ -17,7 +17,7 @@ from samewise.engine.kernels.evidence import (
     doublings,
     weigh,
 )
-from samewise.engine.kernels.profiles import absorb, copy_profile
+from samewise.engine.kernels.profiles import absorb, copy_profile, fetch_values
 from samewise.fields.compare.levels import BIT
 from samewise.fields.compare.store import Store
 
@@ -51,6 +51,7 @@ EDGE = np.dtype(
 )
 
 _MAX_PASSES = 20
+_LOOK_AHEAD = 16
 _SIZE_COST = 2 * BIT  # for each doubling of the smaller entity: more values, more chance agreement
 
 
@@ -154,6 +155,8 @@ def merge_component(
 ) -> None:
     """Start from single records, and go over the edges until no more merge."""
     for index in range(nodes[0], nodes[1]):
+        if index + _LOOK_AHEAD < len(batch.nodes):
+            fetch_values(store, batch.own[index + _LOOK_AHEAD], batch.own[index + _LOOK_AHEAD // 2])
         node = batch.nodes[index]
         node["root"], node["next"], node["size"] = index, index, 1
         node["constrained"] = node["source"] >= 0 or node["apart_to"] > node["apart_from"]

@@ -1,6 +1,6 @@
 """Build an entity's profile from those of its parts."""
 
-from samewise.arrays.compiled import helper, inlined, kernel
+from samewise.arrays.compiled import helper, inlined, kernel, prefetch
 from samewise.arrays.types import Ints, Row, Table
 from samewise.engine.kernels.evidence import VAGUE, VALUE_BITS
 from samewise.fields.compare.dispatch import compare_unequal
@@ -51,10 +51,20 @@ def copy_profile(target: Ints, origin: Ints) -> None:
             target[at, index] = origin[at, index] if index < origin.shape[1] else -1
 
 
+@helper
+def fetch_values(store: Store, later: Ints, sooner: Ints) -> None:
+    """Much of a comparison is waiting for memory, so ask for each link of the chain in advance."""
+    for at in range(len(later)):
+        if later[at, 0] >= 0:
+            prefetch(store.values, later[at, 0] & VALUE_BITS)
+        if sooner[at, 0] >= 0:
+            value = store.values[sooner[at, 0] & VALUE_BITS]
+            prefetch(store.words, value["first"])
+            prefetch(store.text, value["start"])
+
+
 @kernel
-def fold_rows(
-    store: Store, slots: Table, cells: Ints, rows: Ints, into: Ints, profiles: Ints
-) -> None:
-    """Add each of `rows` to the profile that `into` names."""
-    for index in range(len(rows)):
-        absorb(store, slots, profiles[into[index]], cells[rows[index]], False)
+def fold_rows(store: Store, slots: Table, cells: Ints, into: Ints, profiles: Ints) -> None:
+    """Add each row of `cells` to the profile that `into` names."""
+    for row in range(len(cells)):
+        absorb(store, slots, profiles[into[row]], cells[row], False)

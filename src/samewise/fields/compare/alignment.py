@@ -26,12 +26,13 @@ from samewise.fields.compare.likeness import (
     typo_rarity,
 )
 from samewise.fields.compare.spelling import shared_prefix, slips_between
-from samewise.fields.compare.store import FILLER, PLACE_NAME, Store
+from samewise.fields.compare.store import BRACKETED, FILLER, PLACE_NAME, Store
 
 # Which words of each side are matched (a bit each), the rarest match, the sum of all matches,
 # and the loosest level that was needed.
 Alignment = tuple[int, int, int, int, int]
 
+_GENERIC = 10 * BIT  # a word that one company in a thousand has
 _NEARLY_UNIQUE = 10 * BIT  # what a company name adds to its words when all of them match
 
 
@@ -134,10 +135,11 @@ def _align(store: Store, a: Row, b: Row, comparer: int) -> Alignment:
 
 @helper
 def _repeats_a_match(store: Store, value: Row, used: int, word: Row) -> bool:
+    """As the second "Tarn" of "Tarn House Tarn", or the "TPW" of "Tarn Pump Works TPW"."""
     for index in range(value["count"]):
         if used >> index & 1 and store.words[value["first"] + index]["hash"] == word["hash"]:
             return True
-    return False
+    return word["size"] > 2 and _run_spelling(store, word, value, ~used, True) > 0
 
 
 @helper
@@ -148,6 +150,7 @@ def _leftovers(store: Store, value: Row, used: int) -> tuple[int, int, int]:
         if not used >> index & 1:
             word = store.words[value["first"] + index]
             count += 1
+            flags |= word["flags"] & BRACKETED
             if not word["flags"] & FILLER and not _repeats_a_match(store, value, used, word):
                 rarest, flags = max(rarest, word["rarity"], 1), flags | word["flags"]
     return rarest, count, flags
@@ -170,14 +173,19 @@ def compare_words(store: Store, a: Row, b: Row, comparer: int) -> Match:
         return CLOSE, typo_rarity(a, b), NEITHER
     if a_used == 0:
         return DIFFERENT, 0, NEITHER
+    if a_flags & b_flags & BRACKETED and not a_flags & b_flags & PLACE_NAME:
+        return OVERLAP, rarity, NEITHER
     if a_left + b_left == 0:
         if level != PART:
             rarity = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
         return max(level, VARIANT if a_count + b_count else SAME), rarity, NEITHER
     if min(a_left, b_left) == 0:
+        vaguer = RIGHT if a_left else LEFT
         if is_company and (marks_sibling or rarest + 5 * BIT < max(a_left, b_left)):
-            return OVERLAP, rarity, NEITHER
-        return PART, rarity, RIGHT if a_left else LEFT
+            return OVERLAP, rarity, vaguer
+        if is_company and level != PART and max(a_left, b_left) <= min(_GENERIC, rarity - 2 * BIT):
+            return VARIANT, min(as_a_whole, rarity + _NEARLY_UNIQUE // 2), vaguer
+        return PART, rarity, vaguer
     if max(rarest + 2 * BIT, rarity - is_company * 6 * BIT) < min(a_left, b_left):
         return DIFFERENT, 0, NEITHER
     return (CONFLICT, 0, NEITHER) if a_flags & b_flags & PLACE_NAME else (OVERLAP, rarity, NEITHER)

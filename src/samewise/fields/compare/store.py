@@ -15,6 +15,7 @@ HAS_NICKNAMES = 256
 JURISDICTION = 512
 SCHEME = 1024
 PLACE_NAME = 2048
+BRACKETED = 4096
 
 WORD = np.dtype(
     [("hash", "i8"), ("start", "i4"), ("size", "i1"), ("flags", "i2"), ("rarity", "i2")],

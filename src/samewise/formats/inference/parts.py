@@ -137,6 +137,8 @@ def group_parts(guesses: list[Guess]) -> None:
         rests = Counter(g.rest for g in own)
         if max(uses.values()) > 1:
             for guess in own:
+                if kind == "person_name" and guess.rest[-1:].isdigit():
+                    continue  # a second given name or surname
                 starts_own_value = (
                     guess.part == "street"
                     or guess.hinted("alias")

@@ -1,0 +1,47 @@
+"""A name that is found at many addresses is a chain's. There, the address tells branches apart."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.types import Longs
+from samewise.fields.compare.levels import DIFFERENT, OVERLAP
+from samewise.fields.encoded import EncodedSlot, number_values
+from samewise.fields.kind import IDENTIFIES, LOCAL, VETO_ONLY, Odds, Prior, Veto
+
+_FEWEST_SITES = 5
+_MAIN_SITE_SHARE = 0.4  # with more of its rows at one address, a name is one company that moved
+_BRANCH = Prior(
+    Odds(0.5, different=0.5),
+    role=VETO_ONLY,
+    veto=Veto(
+        "the name is found at many addresses, and theirs differ",
+        (OVERLAP, DIFFERENT),
+        IDENTIFIES | LOCAL,
+    ),
+)
+
+
+def branch_slot(address: EncodedSlot, names: Longs) -> EncodedSlot | None:
+    """A copy of the address that only vetoes, filled for the rows that have such a name."""
+    rows = np.flatnonzero((address.cells >= 0) & (names != 0))
+    name = distinct(mixed(names.take(rows))).codes
+    often = np.bincount(name).take(name) >= _FEWEST_SITES
+    rows, name = rows[often], name[often]
+    first_words = address.values.hash[address.values.is_first]
+    sites = distinct(mixed(first_words.take(address.cells.take(rows)) + name))
+    site_name, row_counts = name.take(sites.firsts), np.bincount(name)
+    main_site = np.zeros_like(row_counts)
+    np.maximum.at(main_site, site_name, np.bincount(sites.codes))
+    is_chain = (np.bincount(site_name) >= _FEWEST_SITES) & (
+        main_site <= _MAIN_SITE_SHARE * row_counts
+    )
+    rows = rows[is_chain.take(name)]
+    if not len(rows):
+        return None
+    slot = replace(address.slot, name="branch", keys=())
+    values = number_values(slot, address.values.values_at(address.cells.take(rows)))
+    cells = np.full_like(address.cells, -1)
+    cells[rows] = values.of_item
+    return EncodedSlot(address.field, slot, _BRANCH, values.words, values.hashes, cells)
