@@ -91,6 +91,13 @@ class Texts:
         first, second = (self.data.take(self.offsets[:-1] + step, mode="clip") for step in (0, 1))
         return (self.sizes > 1) & (first < ord("a")) & (second >= ord("a"))
 
+    def has_padding(self) -> bool:
+        """Whether any string may start or end with white space."""
+        if not len(self.data):
+            return False
+        edges = self.data.take(np.append(self.offsets[:-1], self.offsets[1:] - 1), mode="clip")
+        return bool(edges.min() <= ord(" ") or edges.max() >= 0x80)
+
     def take(self, indices: Longs | Ints) -> Self:
         starts = self.offsets.take(indices)
         return self.of_spans(self.data, starts, self.offsets[1:].take(indices) - starts)

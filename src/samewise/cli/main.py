@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import samewise
+from samewise.cli.process import tune_for_one_run
 
 app = typer.Typer(
     help="Find the rows that are the same company or person, and say why.",
@@ -118,7 +119,7 @@ def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
 
 
 def run() -> None:
-    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    tune_for_one_run()
     try:
         app(prog_name="samewise")
     except (samewise.SamewiseError, MemoryError) as error:
@@ -127,4 +128,4 @@ def run() -> None:
         typer.echo(f"samewise: {printable(str(error)) or 'out of memory'}", err=True)
         sys.exit(1)
     finally:
-        gc.freeze()  # spares the interpreter a last pass over all of them
+        gc.freeze()  # spares the interpreter a last pass over every object

@@ -41,7 +41,8 @@ def branch_slot(address: EncodedSlot, names: Longs) -> EncodedSlot | None:
     if not len(rows):
         return None
     slot = replace(address.slot, name="branch", keys=())
-    values = number_values(slot, address.values.values_at(address.cells.take(rows)))
+    own = address.cells.take(rows)
+    values = number_values(slot, [address.values.values_at(own)], address.hashes.take(own))
     cells = np.full_like(address.cells, -1)
     cells[rows] = values.of_item
     return EncodedSlot(address.field, slot, _BRANCH, values.words, values.hashes, cells)

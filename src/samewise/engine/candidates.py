@@ -22,7 +22,8 @@ from samewise.fields.keys import Key
 from samewise.fields.kind import NAME, OTHER, PLACE
 
 _PAIR_BUDGET = 1_500_000
-_BLOCK_LIMITS = 8, 100
+_BLOCK_LIMITS = 3, 100
+_TELLING_BLOCK = 8  # the limit for a strong key, or for two keys together, is at least this
 _SMALL_JOB = 150_000
 _NEIGHBOURS = 2
 _MAX_COMBINED = 12  # keys that are tried in pairs
@@ -61,7 +62,8 @@ def _columns(keys_by_value: list[Longs], cells: Ints, limit: int) -> list[_Colum
 def _slot_index(packed: Packed, counts: list[Counts], limit: int, job: tuple[int, Key]) -> _Index:
     at, key = job
     slot = packed.slots[at]
-    columns = _columns(key.hashes(slot.values, counts[at].word_holders), slot.cells, limit)
+    keys = key.hashes(slot.values, counts[at].word_holders)
+    columns = _columns(keys, slot.cells, max(limit, _TELLING_BLOCK * key.strong))
     return _Index(columns, key.strong, slot.prior.group or slot.label)
 
 
@@ -84,15 +86,15 @@ def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
     return indexes
 
 
-def _pairs(blocks: list[tuple[Longs, Longs]], row_count: int, limit: int, window: int) -> _Pairs:
-    row_bits = row_count.bit_length()
+def _pairs(blocks: list[tuple[Longs, Longs]], row_count: int, limit: int) -> _Pairs:
+    row_bits, limit = row_count.bit_length(), max(limit, _TELLING_BLOCK)
     entries = np.concatenate([keys >> row_bits << row_bits | rows for keys, rows in blocks])
     entries.sort()
     nowhere = np.empty(0, np.int32)
     left, right = np.empty(
-        (2, pairs_in_blocks(entries, row_bits, limit, window, nowhere, nowhere)), np.int32
+        (2, pairs_in_blocks(entries, row_bits, limit, _NEIGHBOURS, nowhere, nowhere)), np.int32
     )
-    pairs_in_blocks(entries, row_bits, limit, window, left, right)
+    pairs_in_blocks(entries, row_bits, limit, _NEIGHBOURS, left, right)
     return left, right
 
 
@@ -101,7 +103,7 @@ def _sharing_one(index: _Index, limit: int) -> _Pairs:
     for keys, sharers, common in index.columns:
         rows = np.flatnonzero(sharers > 1 if index.strong else (sharers > 1) & ~common)
         blocks.append((keys.take(rows), rows))
-    return _pairs(blocks, len(index.columns[0].keys), limit, _NEIGHBOURS)
+    return _pairs(blocks, len(index.columns[0].keys), limit)
 
 
 def _sharing_two(combined: list[tuple[_Column, _Column]], limit: int) -> _Pairs:
@@ -109,9 +111,9 @@ def _sharing_two(combined: list[tuple[_Column, _Column]], limit: int) -> _Pairs:
     for a, b in combined:
         rows = np.flatnonzero(a.common & b.common)
         by_chance = a.sharers.take(rows).astype(np.int64) * b.sharers.take(rows)
-        rows = rows[by_chance <= 2 * limit * row_count]
+        rows = rows[by_chance <= limit * row_count // 3]
         blocks.append((mixed(a.keys.take(rows) + b.keys.take(rows)), rows))
-    return _pairs(blocks, row_count, limit, _NEIGHBOURS)
+    return _pairs(blocks, row_count, limit)
 
 
 def _passes(indexes: list[_Index], limit: int) -> Iterator[Callable[[], _Pairs]]:

@@ -32,9 +32,9 @@ class Clusters:
     edges: Table  # EDGE records between nodes
 
 
-def new_edges(left: Ints, right: Ints, scores: Ints | int) -> Table:
+def new_edges(left: Ints, right: Ints) -> Table:
     edges = np.zeros(len(left), EDGE)
-    edges["left"], edges["right"], edges["pair_score"] = left, right, scores
+    edges["left"], edges["right"] = left, right
     return edges
 
 
@@ -59,7 +59,7 @@ def cluster(
     packed: Packed, weights: Weights, edges: Table, constraints: Constraints, sources: Ints
 ) -> Clusters:
     """`edges` come strongest first. `sources` has each node's source."""
-    decided = new_edges(constraints.same[:, 0], constraints.same[:, 1], np.iinfo(np.int16).max)
+    decided = new_edges(constraints.same[:, 0], constraints.same[:, 1])
     decided["decided"] = True
     edges = np.concatenate([decided, edges]) if len(decided) else edges
     component = components(packed.size, edges["left"], edges["right"])

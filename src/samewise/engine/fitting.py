@@ -18,7 +18,7 @@ from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART, SAME
 from samewise.fields.kind import DISTINCTIVE, IDENTIFIES
 from samewise.schema.entity_types import EntityTraits
 
-_SAMPLE_PAIRS = 40_000
+_SAMPLE_PAIRS = 25_000
 _ROUNDS = 8
 _PRIOR_PAIRS = 100
 _LEAST_OF_PRIOR = 0.25  # many exact copies must not make every slip look fatal

@@ -7,12 +7,12 @@ import numpy as np
 
 from samewise.arrays.hashing import mixed, salt_of
 from samewise.arrays.runs import offsets_of, ranges, stable_order
-from samewise.arrays.threads import in_parallel
+from samewise.arrays.threads import both, in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Table
 from samewise.engine.kernels.evidence import VAGUE
 from samewise.engine.kernels.profiles import fold_rows
 from samewise.fields.compare.comparers import FORENAMES
-from samewise.fields.compare.store import VALUE, WORD, Store
+from samewise.fields.compare.store import VALUE, WORD, Store, lay_out
 from samewise.fields.encoded import Encoded, EncodedSlot
 from samewise.fields.kind import NAME, OTHER
 from samewise.fields.nicknames import nickname_pairs
@@ -121,22 +121,10 @@ def _build_store(slots: list[EncodedSlot], value_starts: Longs, word_starts: Lon
     text = np.empty(text_starts[-1], np.uint8)
     words, values = np.zeros(word_starts[-1], WORD), np.zeros(value_starts[-1], VALUE)
 
-    def fill(at: int) -> None:
-        own = slots[at].values
+    for at, own in enumerate(slot.values for slot in slots):
         text[text_starts[at] : text_starts[at + 1]] = own.text
-        part = words[word_starts[at] : word_starts[at + 1]]
-        part["hash"], part["size"], part["flags"] = own.hash, own.size, own.flags
-        part["start"] = own.start + text_starts[at]
-        firsts = np.flatnonzero(own.is_first)
-        starts = own.start.take(firsts)
-        part = values[value_starts[at] : value_starts[at + 1]]
-        part["first"], part["count"] = firsts + word_starts[at], np.diff(firsts, append=len(own))
-        part["start"], part["size"] = (
-            starts + text_starts[at],
-            np.diff(starts, append=len(own.text)),
-        )
-
-    in_parallel(fill, range(len(slots)))
+        bases = int(text_starts[at]), int(word_starts[at]), int(value_starts[at])
+        lay_out(own.owner, own.start, own.size, own.hash, own.flags, bases, words, values)
     has_given_names = any(slot.slot.comparer == FORENAMES for slot in slots)
     return Store(
         text, words, values, nickname_pairs().keys if has_given_names else np.empty(0, np.int64)
@@ -147,32 +135,43 @@ def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
     return not slot.prior.role & NAME, slot.prior.group or "", slot.field
 
 
-def pack(encoded: Encoded, row_names: Longs) -> Packed:
-    """The first rows of `encoded` are its records' first rows, in order."""
-    size = len(encoded.source)
+def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
+    """The records in packed order, and each record's content hash."""
     # Rows that name one company, say on many invoices, are copies whatever their other columns say.
     goes_by_name = any(slot.prior.uniqueness for slot in encoded.slots)
-    incidental = [s for s in encoded.slots if goes_by_name and s.prior.group == OTHER]
-    contents = _content_hashes(
-        encoded, [s for s in encoded.slots if not any(s is i for i in incidental)]
-    )
-    tiebreak = encoded.tiebreak
-    if incidental:
+    core = [s for s in encoded.slots if not goes_by_name or s.prior.group != OTHER]
+    contents, tiebreak = _content_hashes(encoded, core), encoded.tiebreak
+    if len(core) < len(encoded.slots):
+        incidental = [slot for slot in encoded.slots if slot.prior.group == OTHER]
         tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
-    record_of_node = _content_order(row_names[:size], contents, tiebreak)
+    return _content_order(row_names[: len(contents)], contents, tiebreak), contents
+
+
+def pack(encoded: Encoded, row_names: Longs) -> Packed:
+    """The first rows of `encoded` are its records' first rows, in order."""
+    slots, size = sorted(encoded.slots, key=_slot_order), len(encoded.source)
+    value_starts = offsets_of(np.array([slot.values.count for slot in slots], np.int64))
+    word_starts = offsets_of(np.array([len(slot.values) for slot in slots], np.int64))
+    store, (record_of_node, contents) = both(
+        lambda: _build_store(slots, value_starts, word_starts),
+        lambda: _order_records(encoded, row_names),
+    )
     node_of_record = np.empty(size, np.int32)
     node_of_record[record_of_node] = np.arange(size)
     node_of_row = node_of_record.take(encoded.record_of_row)
     rows = stable_order(node_of_row).astype(np.int64) if len(node_of_row) > size else record_of_node
-    slots = [replace(s, cells=s.cells.take(rows)) for s in sorted(encoded.slots, key=_slot_order)]
-    value_starts = offsets_of(np.array([slot.values.count for slot in slots], np.int64))
-    word_starts = offsets_of(np.array([len(slot.values) for slot in slots], np.int64))
+    slots = in_parallel(lambda slot: replace(slot, cells=slot.cells.take(rows)), slots)
     cells = np.empty((len(rows), len(slots), 1), np.int32)
-    for at, slot in enumerate(slots):
-        cells[:, at, 0] = np.where(slot.cells < 0, -1, slot.cells + int(value_starts[at]))
+
+    def interleave(part: slice) -> None:
+        for at, slot in enumerate(slots):
+            own = slot.cells[part]
+            cells[part, at, 0] = own + (own >= 0) * np.int32(value_starts[at])
+
+    in_parallel(interleave, slices(len(rows), 20_000))
     return Packed(
         slots=slots,
-        store=_build_store(slots, value_starts, word_starts),
+        store=store,
         value_starts=value_starts,
         word_starts=word_starts,
         cells=cells,

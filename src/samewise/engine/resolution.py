@@ -7,7 +7,7 @@ import numpy as np
 
 from samewise.arrays.runs import stable_order
 from samewise.arrays.threads import in_parallel
-from samewise.arrays.types import Ints, Mask, Table
+from samewise.arrays.types import Ints, Table
 from samewise.engine.branches import branch_slot
 from samewise.engine.candidates import candidate_pairs
 from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
@@ -40,17 +40,20 @@ class Resolution:
     shared_values: list[SharedValue]
 
 
-def _plausible(verdicts: Table, floor: int) -> Mask:
-    return np.logical_and(verdicts["rule"] < 0, verdicts["score"] >= floor)
-
-
-def _strongest_first(packed: Packed, left: Ints, right: Ints, verdicts: Table, floor: int) -> Table:
-    kept = np.flatnonzero(_plausible(verdicts, floor))
-    scores = verdicts["score"].take(kept).astype(np.int32)
-    strength = 4 * scores + verdicts["strangers"].take(kept)
-    order = stable_order(strength.max(initial=0) - strength)
-    ends = (packed.node_of_row.take(side.take(kept.take(order))) for side in (left, right))
-    return new_edges(next(ends), next(ends), scores.take(order))
+def _plausible_edges(
+    packed: Packed, pairs: tuple[Ints, Ints], verdicts: Table, floor: int
+) -> Table:
+    """Edges between nodes, strongest first."""
+    kept = np.flatnonzero((verdicts["rule"] < 0) & (verdicts["score"] >= floor))
+    strength = 4 * verdicts["score"][kept].astype(np.int32) + verdicts["strangers"][kept]
+    kept = kept.take(stable_order(strength.max(initial=0) - strength))
+    left, right = (packed.node_of_row.take(side.take(kept)) for side in pairs)
+    edges, verdicts = new_edges(left, right), verdicts.take(kept)
+    for detail in ("score", "rule", "swapped"):
+        edges[f"pair_{detail}"] = verdicts[detail]
+    has_one_row = np.diff(packed.row_starts) == 1
+    edges["pair_is_whole"] = has_one_row.take(left) & has_one_row.take(right)
+    return edges
 
 
 def resolve_records(
@@ -80,7 +83,7 @@ def resolve_records(
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
 
     progress("Forming entities")
-    edges = _strongest_first(packed, *candidates, verdicts, review_at - _REACH)
+    edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
     same, different = (
         packed.node_of_record.take(p) for p in (constraints.same, constraints.different)
     )

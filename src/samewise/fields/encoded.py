@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.hashing import distinct
+from samewise.arrays.runs import offsets_of
 from samewise.arrays.texts import Texts
+from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.arrays.words import Words
 from samewise.fields.kind import Prior, Slot
@@ -56,13 +58,25 @@ class Values(NamedTuple):
     of_item: Ints  # which of them each cleaned item has, or -1
 
 
-def number_values(slot: Slot, items: Words) -> Values:
-    hashes = items.value_hashes()
-    filled = np.flatnonzero(hashes)
-    numbered = distinct(hashes.take(filled))
-    of_item = np.full(items.count, -1, np.int32)
-    of_item[filled] = numbered.codes
-    words = items.values_at(filled.take(numbered.firsts))
+def _prepared(slot: Slot, items: Words, chosen: Longs) -> Words:
+    words = items.values_at(chosen)
     packed = Texts.of_spans(words.text, words.start, words.size)
     words = replace(words, text=packed.data, start=packed.offsets[:-1])
-    return Values(slot.annotate(words) if slot.annotate else words, numbered.hashes, of_item)
+    return slot.annotate(words) if slot.annotate else words
+
+
+def number_values(slot: Slot, batches: list[Words], hashes: Longs) -> Values:
+    """Keep one of each cleaned value. `hashes` are the value hashes of all the batches."""
+    filled = np.flatnonzero(hashes)
+    numbered = distinct(hashes.take(filled))
+    of_item = np.full(len(hashes), -1, np.int32)
+    of_item[filled] = numbered.codes
+    starts, firsts = (
+        offsets_of(np.array([batch.count for batch in batches])),
+        filled.take(numbered.firsts),
+    )
+    chosen = np.split(firsts, np.searchsorted(firsts, starts[1:-1]))
+    kept = in_parallel(
+        lambda at: _prepared(slot, batches[at], chosen[at] - starts[at]), range(len(batches))
+    )
+    return Values(Words.concat(kept), numbered.hashes, of_item)

@@ -7,6 +7,7 @@ import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import offsets_of, ranges
+from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.arrays.words import Words
 from samewise.fields.encoded import Values, number_values
@@ -17,6 +18,7 @@ from samewise.formats.records import Records
 from samewise.schema.settings import EntityType, Settings
 
 _REPORTED_UNUSABLE = 5
+_VALUES_PER_BATCH = 30_000  # small enough to stay in the processor's cache
 
 
 class Origin(NamedTuple):
@@ -60,9 +62,15 @@ class Claims:
         )
 
 
-class _Part(NamedTuple):
-    words: tuple[Words, ...]
+class _Cleaned(NamedTuple):
+    words: tuple[Words, ...]  # for each slot
+    hashes: list[Longs]
     items: Items
+    counts: Longs  # how many items each cell gave
+
+
+class _Part(NamedTuple):
+    batches: list[_Cleaned]
     row: Longs
     item: Ints
     unusable_rows: Longs
@@ -80,32 +88,42 @@ def _distinct_cells(sheet: Sheet, feed: Feed, rows: Longs) -> tuple[Ints, list[I
     return numbered.codes, [part.take(numbered.firsts) for part in codes]
 
 
-def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:
-    item, chosen = _distinct_cells(sheet, feed, rows)
+def _clean_values(sheet: Sheet, feed: Feed, chosen: list[Ints]) -> _Cleaned:
+    """`chosen` has, for each of the feed's columns, the distinct values to clean together."""
     columns = [sheet.columns[header] for _, header in feed.parts]
     cells = [column.values.take(values) for column, values in zip(columns, chosen, strict=True)]
-    words, starts = feed.clean(cells)
+    words, counts = feed.clean(cells)
+    cell_hashes = [
+        c.hashes.take(values) * (values >= 0) for c, values in zip(columns, chosen, strict=True)
+    ]
     looks = (
         np.sum([part.sizes for part in cells], axis=0),
-        np.sum(
-            [np.append(c.hashes, 0).take(v) for c, v in zip(columns, chosen, strict=True)], axis=0
-        ),
+        np.sum(cell_hashes, axis=0),
         cells[0].has_mixed_case(),
+    )
+    slot_hashes = [slot.value_hashes() for slot in words]
+    hashes = np.sum([own * (2 * at + 1) for at, own in enumerate(slot_hashes)], axis=0)
+    return _Cleaned(
+        words, slot_hashes, Items(hashes, *(np.repeat(t, counts) for t in looks)), counts
+    )
+
+
+def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:
+    item, chosen = _distinct_cells(sheet, feed, rows)
+    batches = in_parallel(
+        lambda part: _clean_values(sheet, feed, [values[part] for values in chosen]),
+        slices(len(chosen[0]), _VALUES_PER_BATCH),
     )
     unusable = np.zeros(sheet.height, np.bool_)
     unusable[rows] = True
-    if starts is not None:
-        counts = np.diff(starts)
-        looks = tuple(np.repeat(trait, counts) for trait in looks)  # type: ignore[assignment]
-        rows, item = (
-            np.repeat(rows, counts.take(item)),
-            ranges(starts.take(item), counts.take(item)).astype(np.int32),
-        )
-    hashes = np.sum([slot.value_hashes() * (2 * at + 1) for at, slot in enumerate(words)], axis=0)
-    usable = hashes.take(item) != 0
+    counts = np.concatenate([batch.counts for batch in batches])
+    if counts.sum() > len(counts):
+        starts, sizes = offsets_of(counts).take(item), counts.take(item)
+        rows, item = np.repeat(rows, sizes), ranges(starts, sizes).astype(np.int32)
+    usable = np.concatenate([batch.items.hash != 0 for batch in batches]).take(item)
     rows, item = rows[usable], item[usable]
     unusable[rows] = False
-    return _Part(words, Items(hashes, *looks), rows, item, np.flatnonzero(unusable))
+    return _Part(batches, rows, item, np.flatnonzero(unusable))
 
 
 def _origin(sheet: Sheet, feed: Feed, is_main: bool, unusable_rows: Longs) -> Origin:
@@ -139,15 +157,21 @@ def collect_claims(
             lacking[owners[-1]] = False
             is_main = feed is source_feeds[0] or feed.fallback
             origins.append(_origin(sheet, feed, is_main, part.unusable_rows))
-    item_starts = offsets_of(np.array([part.words[0].count for part in parts])).tolist()
-    slots = zip(
-        KINDS[field.kind].slots, zip(*(part.words for part in parts), strict=True), strict=True
-    )
+    batches = [batch for part in parts for batch in part.batches]
+    item_counts = [sum(len(batch.items.hash) for batch in part.batches) for part in parts]
+    item_starts = offsets_of(np.array(item_counts)).tolist()
     return Claims(
         field=field,
         origins=origins,
-        slots=[number_values(slot, Words.concat(words)) for slot, words in slots],
-        items=Items(*map(np.concatenate, zip(*(part.items for part in parts), strict=True))),
+        slots=[
+            number_values(
+                slot,
+                [b.words[at] for b in batches],
+                np.concatenate([b.hashes[at] for b in batches]),
+            )
+            for at, slot in enumerate(KINDS[field.kind].slots)
+        ],
+        items=Items(*map(np.concatenate, zip(*(batch.items for batch in batches), strict=True))),
         record=np.concatenate(owners),
         item=np.concatenate(
             [part.item + start for part, start in zip(parts, item_starts, strict=False)]

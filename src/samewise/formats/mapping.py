@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.runs import offsets_of
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Longs
 from samewise.arrays.words import Words
@@ -41,20 +40,16 @@ class Feed:
         whole = [header for part, header in self.parts if part == "whole"]
         return whole or [header for _, header in self.parts]
 
-    def clean(self, cells: list[Texts]) -> tuple[tuple[Words, ...], Longs | None]:
+    def clean(self, cells: list[Texts]) -> tuple[tuple[Words, ...], Longs]:
         """Clean one column of cells for each of `parts`.
 
-        Returns the words of each slot and, if any cell held several values, where each cell's
-        values start.
+        Returns the words of each slot, and how many values each cell held.
         """
-        kind, starts = self.kind, None
+        kind, counts = self.kind, np.ones(len(cells[0]), np.int64)
         if self.parts[0][0] == "whole" and (split := _split_cells(cells[0], kind)):
             pieces, counts = split
             origins = np.repeat(np.arange(len(counts)), counts)
-            cells, starts = (
-                [pieces, *(part.take(origins) for part in cells[1:])],
-                offsets_of(counts),
-            )
+            cells = [pieces, *(part.take(origins) for part in cells[1:])]
         cells = [part.in_ascii(kind.transliterate) for part in cells]
         if kind.numeric:
             cells = [without_float_marks(part) for part in cells]
@@ -62,7 +57,7 @@ class Feed:
         gaps = [place - before for before, place in zip([0, *places], places, strict=False)]
         if gaps != [0]:
             cells = [Texts.of_parts(cells, gaps)]
-        return kind.clean(cells[0], self.column), starts
+        return kind.clean(cells[0], self.column), counts
 
 
 def _split_cells(cells: Texts, kind: Kind) -> tuple[Texts, Longs] | None:
@@ -72,7 +67,7 @@ def _split_cells(cells: Texts, kind: Kind) -> tuple[Texts, Longs] | None:
     counts = np.ones(len(cells), np.int64)
     counts[marked] = [len(pieces) for pieces in split]
     choice = np.repeat(np.arange(len(cells)), counts)
-    is_piece = np.isin(choice, marked)
+    is_piece = np.repeat(np.bincount(marked, minlength=len(cells)) > 0, counts)
     choice[is_piece] = len(cells) + np.arange(is_piece.sum())
     pieces = Texts.of(piece for pieces in split for piece in pieces)
     return Texts.concat([cells, pieces]).take(choice), counts

@@ -7,9 +7,11 @@ from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.claims import Claims, Origin
+from samewise.formats.columns import Cells
 from samewise.formats.records import Records
 from samewise.schema.settings import IGNORE, Settings
 
+_PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
 _ADDRESS_PARTS = ("city", "postcode", "region")
 
 
@@ -37,27 +39,34 @@ def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = No
     return np.where(np.append(merit, -1).take(winners) < 0, -1, winners)
 
 
+def _trimmed(column: Cells, rows: Ints) -> pl.Series:
+    """The cells of these rows; null for -1 and for placeholders."""
+    unwanted = np.flatnonzero(np.append(column.codes, -1).take(rows) < 0)
+    cells = column.series.gather(pl.Series(rows.copy()).scatter(unwanted, None))
+    return cells.str.strip_chars() if column.values.has_padding() else cells
+
+
 def _cells(origin: Origin, rows: Ints) -> pl.Series:
-    columns = [origin.sheet.columns[header] for header in origin.feed.own_headers]
-    if len(columns) == 1:
-        return columns[0].series.gather(rows).str.strip_chars()
-    parts = {}
-    for at, column in enumerate(columns):
-        usable = pl.Series(column.codes.take(rows) >= 0)
-        parts[str(at)] = column.series.gather(pl.Series(rows).set(~usable, None)).str.strip_chars()
-    between = {"birth_date": "-", "date": "-", "coordinates": ", "}.get(origin.feed.kind.name, " ")
+    parts = [_trimmed(origin.sheet.columns[header], rows) for header in origin.feed.own_headers]
+    if len(parts) == 1:
+        return parts[0]
+    between = _PART_SEPARATORS.get(origin.feed.kind.name, " ")
     joined = pl.concat_str(pl.all(), separator=between, ignore_nulls=True)
-    return pl.DataFrame(parts).select(joined).to_series()
+    return pl.DataFrame(parts).select(pl.when(joined != "").then(joined)).to_series()
 
 
 def original_cells(claims: Claims, chosen: Longs) -> pl.Series:
     """The text behind each chosen claim; null for -1."""
-    origin = np.append(claims.origin, -1).take(chosen)
+    origin, rows = (
+        np.append(own, np.int32(-1)).take(chosen) for own in (claims.origin, claims.row)
+    )
+    if len(claims.origins) == 1:
+        return _cells(claims.origins[0], rows).alias(claims.field.name)
     pieces, place = [pl.Series([None], dtype=pl.String)], np.zeros(len(chosen), np.uint32)
     for number, source in enumerate(claims.origins):
         if len(own := np.flatnonzero(origin == number)):
             place[own] = np.arange(len(own)) + sum(map(len, pieces))
-            pieces.append(_cells(source, claims.row.take(chosen.take(own))))
+            pieces.append(_cells(source, rows.take(own)))
     return pl.concat(pieces).gather(place).alias(claims.field.name)
 
 
@@ -105,7 +114,5 @@ def carried_values(
                 chosen = np.append(rows, -1).take(
                     highest(merit, entity.take(of_row.take(rows)), size)
                 )
-                columns.append(
-                    cells.series.gather(pl.Series(chosen).replace(-1, None)).alias(column.field)
-                )
+                columns.append(_trimmed(cells, chosen.astype(np.int32)).alias(column.field))
     return columns

@@ -44,7 +44,9 @@ SLOT = np.dtype(
     ]
 )
 FINDING = np.dtype([("level", "i2"), ("rarity", "i2"), ("bits", "i2")])
-VERDICT = np.dtype([("score", "i2"), ("strangers", "i2"), ("related", "i2"), ("rule", "i2")])
+VERDICT = np.dtype(
+    [("score", "i2"), ("strangers", "i2"), ("related", "i2"), ("rule", "i2"), ("swapped", "i2")]
+)
 
 # A verdict's rule is the slot that vetoed, or one of these.
 NO_RULE = -1

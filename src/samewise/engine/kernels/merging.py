@@ -42,8 +42,11 @@ EDGE = np.dtype(
         ("right", "i4"),
         ("judged_at", "i4"),  # the two entities' joint size when they were last judged
         ("pair_score", "i2"),  # between the two records alone
+        ("pair_rule", "i2"),
         ("score", "i2"),  # between their entities
         ("rule", "i2"),
+        ("pair_swapped", "?"),
+        ("pair_is_whole", "?"),  # both records have one row, so the pair's verdict is theirs
         ("decided", "?"),
         ("merged", "?"),
     ],
@@ -64,11 +67,6 @@ class Batch(NamedTuple):
     profiles: Ints  # each root's entity, and one spare at the end
     apart: Ints  # nodes that a decision keeps away
     found: Table
-
-
-@helper
-def size_penalty(a_size: int, b_size: int) -> int:
-    return _SIZE_COST * doublings(min(a_size, b_size))
 
 
 @inlined
@@ -129,8 +127,10 @@ def _try_edge(store: Store, weights: Weights, batch: Batch, index: int) -> bool:
     if nodes[small]["size"] > nodes[large]["size"]:
         large, small = small, large
     a, b = batch.profiles[large], batch.profiles[small]
-    penalty = size_penalty(nodes[large]["size"] + 0, nodes[small]["size"] + 0)
-    (score, _, _, rule), swapped = judge(store, weights, a, b, batch.found, penalty)
+    score, rule, swapped = edge["pair_score"] + 0, edge["pair_rule"] + 0, edge["pair_swapped"]
+    if joint_size > 2 or not edge["pair_is_whole"]:
+        penalty = _SIZE_COST * doublings(nodes[small]["size"] + 0)
+        (score, _, _, rule), swapped = judge(store, weights, a, b, batch.found, penalty)
     barrier = _barrier(batch, large, small)
     if barrier != NO_RULE:
         rule = barrier

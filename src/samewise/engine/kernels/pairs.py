@@ -46,7 +46,7 @@ def judge_pairs(
             _fetch_early(store, profiles, left, pair)
         _fetch_early(store, profiles, right, pair)
         a, b, found = profiles[left[pair]], profiles[right[pair]], findings[pair * detailed]
-        compare_slots(store, slots, a, b, found, 0, ungrouped)
+        verdicts[pair]["swapped"] = compare_slots(store, slots, a, b, found, 0, ungrouped)
         veto = NO_RULE if detailed else first_veto(slots, found, ungrouped, SUPPORTS | LOCAL)
         if veto == NO_RULE:
             compare_slots(store, slots, a, b, found, ungrouped, len(slots))
