@@ -41,7 +41,7 @@ def number_entities(records: Records, populations: list[Population]) -> Entities
             numbers.take(lowest)
         )
         spans.append(range(total, total := int(numbers[-1]) + 1))
-    names = pl.select(entity=pl.format("e{}", pl.int_range(1, total + 1))).to_series()
+    names = pl.select(entity=pl.format("e{}", pl.int_range(1, total + 1))).to_series().rechunk()
     return Entities(of_record, names, spans)
 
 
@@ -119,10 +119,13 @@ def _review_part(records: Records, population: Population) -> pl.DataFrame:
     leading.append(pl.Series("score", pairs.probability.round(3)))
     leading.append(pl.Series("reason", pairs.reasons, pl.String).gather(pairs.reason_of_pair))
     fields = sorted(_in_reading_order(population.fields), key=lambda c: not _is_main(c, population))
+    shown = record_values(
+        fields[:_REVIEW_FIELDS], np.concatenate(list(sides.values())), len(records)
+    )
     values = [
-        record_values(claims, chosen, len(records)).alias(f"{side}_{claims.field.name}")
-        for claims in fields[:_REVIEW_FIELDS]
-        for side, chosen in sides.items()
+        column.slice(at * len(pairs.left), len(pairs.left)).alias(f"{side}_{column.name}")
+        for column in shown
+        for at, side in enumerate(sides)
     ]
     return _frame(leading, values)
 

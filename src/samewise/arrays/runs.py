@@ -1,8 +1,8 @@
-"""Arrays that are divided into consecutive runs."""
+"""Arrays that are divided into runs or groups."""
 
 import numpy as np
 
-from samewise.arrays.compiled import kernel
+from samewise.arrays.compiled import kernel, prefetch
 from samewise.arrays.types import Ints, Longs, Mask
 
 
@@ -57,3 +57,18 @@ def stable_order(labels: Ints) -> Ints:
     """The stable argsort of small non-negative labels."""
     positions = np.arange(len(labels), dtype=np.int32)
     return grouped(labels, positions, int(labels.max(initial=0)) + 1)[0]
+
+
+@kernel
+def _find_highest(merit: Longs, group: Ints, best: Longs, winners: Longs) -> None:
+    for index in range(len(merit)):
+        prefetch(best, group[min(index + 16, len(merit) - 1)])
+        if merit[index] > best[group[index]]:
+            best[group[index]], winners[group[index]] = merit[index], index
+
+
+def highest(merit: Longs, group: Ints, groups: int) -> Longs:
+    """For each group, where its highest merit is; -1 if it has none of 0 or more."""
+    best, winners = np.full((2, groups), -1, np.int64)
+    _find_highest(merit, group, best, winners)
+    return winners

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from samewise.arrays.runs import offsets_of, run_starts
 from samewise.arrays.types import Bytes, Ints, Longs, Mask
 
 PART_BREAK = 0xFF  # never occurs in UTF-8
+_ROWS_PER_COPY = 100_000
 
 
 @kernel
@@ -42,10 +44,14 @@ class Texts:
     @classmethod
     def of_series(cls, series: pl.Series) -> Self:
         text = pl.first()
-        joined, sizes = text.str.join("").cast(pl.Binary), text.str.len_bytes().fill_null(0)
-        frame = series.to_frame()
-        data = np.frombuffer(bytearray(frame.select(joined).item()), np.uint8)
-        return cls(data, offsets_of(frame.select(sizes).to_series().to_numpy()))
+        offsets = offsets_of(
+            series.to_frame().select(text.str.len_bytes().fill_null(0)).to_series().to_numpy()
+        )
+        data = np.empty(offsets[-1], np.uint8)
+        for start in range(0, len(series), _ROWS_PER_COPY):
+            joined = series.slice(start, _ROWS_PER_COPY).str.join("").cast(pl.Binary).item()
+            data[offsets[start] :][: len(joined)] = np.frombuffer(joined, np.uint8)
+        return cls(data, offsets)
 
     @classmethod
     def concat(cls, pieces: Sequence["Texts"]) -> Self:
@@ -114,13 +120,15 @@ class Texts:
 
     def holding(self, markers: Iterable[bytes]) -> Longs:
         """The strings that hold any of the markers, and rarely one that ends in half a marker."""
-        blob, positions = self.data.tobytes(), []
-        for marker in markers:
-            position = blob.find(marker)
-            while position >= 0:
-                positions.append(position)
-                position = blob.find(marker, position + 1)
-        return self.owners(np.array(sorted(positions), np.int64))
+        positions = [np.empty(0, np.int64)]
+        for first_byte, same_start in groupby(sorted(markers), key=itemgetter(0)):
+            starts = np.flatnonzero(self.data == first_byte)
+            for marker in same_start:
+                found = starts
+                for step in range(1, len(marker) if len(starts) else 0):
+                    found = found[self.data.take(found + step, mode="clip") == marker[step]]
+                positions.append(found)
+        return self.owners(np.sort(np.concatenate(positions)))
 
     def replaced(self, indices: Longs, strings: Iterable[str]) -> "Texts":
         """A copy with other strings at these indices."""

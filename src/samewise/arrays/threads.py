@@ -1,6 +1,6 @@
 """Run kernels and NumPy calls on every core."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,13 +10,18 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 
-def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+def each_in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
     """Map `work` over `items`, keeping their order. POLARS_MAX_THREADS limits the threads."""
     items = list(items)
-    if len(items) < 2:
-        return [work(item) for item in items]
+    if len(items) < 2 or pl.thread_pool_size() < 2:
+        yield from map(work, items)
+        return
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(work, items))
+        yield from pool.map(work, items)
+
+
+def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+    return list(each_in_parallel(work, items))
 
 
 def both(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:

@@ -73,6 +73,23 @@ def _split(
 
 
 @kernel
+def _hash_letters(data: Bytes, offsets: Longs, table: Bytes, out: Longs) -> None:
+    for value in range(len(out)):
+        state = FNV_START
+        for byte in data[offsets[value] : offsets[value + 1]]:
+            letter = table[byte]
+            state = (state ^ letter) * FNV_PRIME if letter > _NEXT_PART else state
+        out[value] = mix(state) if state != FNV_START else 0
+
+
+def letter_hashes(texts: Texts, table: Bytes) -> Longs:
+    """The hash that each text would have as a single word; 0 if it has no letters."""
+    out = np.empty(len(texts), np.int64)
+    _hash_letters(texts.data, texts.offsets, table, out)
+    return out
+
+
+@kernel
 def _chain_hashes(owner: Ints, hashes: Longs, flags: Flags, out: Longs) -> None:
     for word in range(len(owner)):
         out[owner[word]] = mix(out[owner[word]] * FNV_PRIME + hashes[word] + (flags[word] >> 4))

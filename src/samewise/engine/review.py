@@ -32,7 +32,7 @@ def is_undecided(resolution: Resolution, edges: Table) -> Mask:
 def review_pairs(resolution: Resolution) -> ReviewPairs:
     """The strongest pair of records between each two undecided entities, best first."""
     entity, edges = resolution.clusters.entity, resolution.clusters.edges
-    edges = edges[entity.take(edges["left"]) != entity.take(edges["right"])]
+    edges = edges.take(np.flatnonzero(entity.take(edges["left"]) != entity.take(edges["right"])))
     edges = edges[is_undecided(resolution, edges)]
     ends = mixed(entity.take(edges["left"])) + mixed(entity.take(edges["right"]))
     edges = edges.take(distinct(ends).firsts)

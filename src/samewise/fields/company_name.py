@@ -38,9 +38,14 @@ _UNLISTED_BITS = 18.0
 _ESTABLISHED_BITS = 14.5
 _IDEOGRAPH = re.compile(r"([\u4e00-\u9fff])")
 _ALIASES = Separator(
-    (b"|", b"dba ", b"DBA ", b"Dba ", b"/b/", b"/B/", b"/k/", b"/K/", b"t/a", b"T/A", b"ormerly", b"ORMERLY"),
+    (b"|", b"/", b"dba", b"DBA", b"Dba", b"formerly", b"Formerly", b"FORMERLY"),
     re.compile(r"\||\s\(?(?:d/?b/?a|[af]/k/a|t/a|formerly(?: known as)?)\b", re.IGNORECASE),
 )  # fmt: skip
+
+
+def _transliterate(name: str) -> str:
+    """Each ideograph becomes a word."""
+    return anyascii(" ".join(_IDEOGRAPH.split(name)))
 
 
 @cache
@@ -143,7 +148,7 @@ COMPANY_NAME = Kind(
     accepts=lambda sample: sample.share_matching(r".*[a-z].*"),
     recognises=_recognises,
     separator=_ALIASES,
-    transliterate=lambda name: anyascii(_IDEOGRAPH.sub(r" \1 ", name)),
+    transliterate=_transliterate,
     slots=(
         Slot(
             None,

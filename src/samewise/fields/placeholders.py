@@ -8,7 +8,7 @@ import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Mask
-from samewise.arrays.words import UNBROKEN, Words
+from samewise.arrays.words import UNBROKEN, Words, letter_hashes
 from samewise.fields.lexicon import Lexicon, lexicon, read_groups
 
 _LETTERS_OF_ANY_SCRIPT = UNBROKEN.copy()
@@ -19,13 +19,12 @@ _WHOLE_FLOAT = re.compile(r"^\s*(\d+)\.0\s*$")
 
 def is_placeholder(cells: Texts) -> tuple[Mask, Mask]:
     """Which cells are like "n/a" and "Unknown", and which hold only spaces and punctuation."""
-    words = Words.split(cells, _LETTERS_OF_ANY_SCRIPT)
-    found, blank = np.zeros(len(cells), np.bool_), np.ones(len(cells), np.bool_)
-    blank[words.owner] = False
-    suspects = words.owner[lexicon("placeholders", "any").holds(words)]
-    names = read_groups("placeholders")["name"]
-    found[suspects] = [text.strip() not in names for text in cells.take(suspects).strings()]
-    return found, blank
+    hashes = letter_hashes(cells, _LETTERS_OF_ANY_SCRIPT)
+    found = lexicon("placeholders", "any").find(hashes) >= 0
+    if len(suspects := np.flatnonzero(found)):
+        names = read_groups("placeholders")["name"]
+        found[suspects] = [text.strip() not in names for text in cells.take(suspects).strings()]
+    return found, np.equal(hashes, 0)
 
 
 @cache

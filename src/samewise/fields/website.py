@@ -2,11 +2,15 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
 from urllib.parse import unquote
 
+import numpy as np
 from publicsuffixlist import PublicSuffixList
 
+from samewise.arrays.hashing import Distinct, distinct, hash_spans
 from samewise.arrays.texts import Texts
+from samewise.arrays.types import Longs
 from samewise.arrays.words import ALPHANUMERIC, MARKED, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.compare.comparers import EXACT
@@ -26,6 +30,7 @@ from samewise.fields.kind import (
 from samewise.fields.lexicon import lexicon, read_groups
 from samewise.schema.settings import Column
 
+_DOT = ord(".")
 _HOSTS = alphabet(ALPHANUMERIC + ".-_+", marks="@")
 _PATHS = alphabet(ALPHANUMERIC + "-_/")
 _LINKEDIN_PAGE = re.compile(
@@ -39,37 +44,55 @@ def _public_suffixes() -> PublicSuffixList:
 
 
 @cache
-def _shared_hosts() -> frozenset[str]:
-    return frozenset(host for hosts in read_groups("shared_hosts").values() for host in hosts)
+def _shared_hosts() -> Distinct:
+    return distinct(Texts.of(chain(*read_groups("shared_hosts").values())).hashes())
 
 
 @lru_cache(maxsize=100_000)
-def _domain_above(parent: str) -> str:
-    """The registrable domain of hosts under `parent`; empty if each of them is one itself."""
-    domain = _public_suffixes().privatesuffix(f"*host*.{parent}") or ""
-    return "" if domain.startswith("*host*") else domain
+def _domain_size(parent: str) -> int:
+    """The length of the registrable domain of hosts under `parent`.
+
+    It is 0 if each such host is a registrable domain itself, and -1 if `parent` is no domain.
+    """
+    if not parent[-2:].isalpha():
+        return -1
+    domain = _public_suffixes().privatesuffix(f"*.{parent}") or "*"
+    return 0 if domain.startswith("*") else len(domain)
 
 
-def registrable_domain(host: str) -> str | None:
-    """None for what is no domain, and for hosts that anyone can use."""
-    host = host.strip(".").removeprefix("www.")
-    name, _, parent = host.partition(".")
-    if not name or not parent[-2:].isalpha():
-        return None
-    if above := _domain_above(parent):
-        host, name = above, above.partition(".")[0]
-    elif len(name) < 4 and _public_suffixes().is_public(host):
-        return None
-    shared = _shared_hosts()
-    return None if host in shared or name + "." in shared else host
+def _after_next_dot(hosts: Words, start: Longs) -> Longs:
+    dots = np.append(np.flatnonzero(hosts.text == _DOT), len(hosts.text))
+    return np.minimum(dots.take(np.searchsorted(dots, start)) + 1, hosts.start + hosts.size)
+
+
+def _registrable_domains(hosts: Words) -> Words:
+    """Hosts that anyone can use are dropped. The suffix list is asked once for each parent."""
+    hosts = hosts.resized(
+        hosts.start, hosts.size - (hosts.text.take(hosts.start + hosts.size - 1) == _DOT)
+    )
+    end, parent = hosts.start + hosts.size, _after_next_dot(hosts, hosts.start)
+    has_www = (
+        lexicon("url_terms", "host").find(hash_spans(hosts.text, hosts.start, parent - 1)) >= 0
+    )
+    start = np.where(has_www, parent, hosts.start)
+    parent = _after_next_dot(hosts, start)
+    parents = distinct(hash_spans(hosts.text, parent, end))
+    spelled = Texts.of_spans(
+        hosts.text, parent[parents.firsts], (end - parent)[parents.firsts]
+    ).strings()
+    size = np.array([_domain_size(text) for text in spelled], np.int64).take(parents.codes)
+    start = np.where(size > 0, end - size, start)
+    domains = hosts.resized(start, end - start)
+    names = hash_spans(hosts.text, start, _after_next_dot(domains, start))
+    is_shared = (_shared_hosts().find(domains.hash) >= 0) | (_shared_hosts().find(names) >= 0)
+    return domains.keep((size >= 0) & ~is_shared)
 
 
 def _clean_website(cells: Texts, _: Column) -> tuple[Words, ...]:
     """The first host in each cell, which may also be a mail address."""
     words = Words.split(cells, _HOSTS)
     words = words.keep(~(lexicon("url_terms").holds(words) | words.before(words.has(MARKED))))
-    hosts = words.keep(words.is_first).strings()
-    return (Words.of((host and registrable_domain(host) for host in hosts), _HOSTS),)
+    return (_registrable_domains(words.keep(words.is_first)),)
 
 
 def _linkedin_page(text: str) -> str | None:

@@ -33,9 +33,7 @@ class Items(NamedTuple):
     """What is known of each distinct cell value."""
 
     hash: Longs  # of the cleaned value; 0 if there is none
-    size: Longs  # of the cell
-    cell_hash: Longs
-    mixed_case: Mask
+    polish: Longs  # 40 bits: the longer cell is higher, then one in mixed case, then by hash
 
 
 @dataclass(frozen=True)
@@ -96,16 +94,13 @@ def _clean_values(sheet: Sheet, feed: Feed, chosen: list[Ints]) -> _Cleaned:
     cell_hashes = [
         c.hashes.take(values) * (values >= 0) for c, values in zip(columns, chosen, strict=True)
     ]
-    looks = (
-        np.sum([part.sizes for part in cells], axis=0),
-        np.sum(cell_hashes, axis=0),
-        cells[0].has_mixed_case(),
-    )
+    size = np.minimum(np.sum([part.sizes for part in cells], axis=0), 255)
+    polish = (size << 1 | cells[0].has_mixed_case()) << 30 | np.sum(cell_hashes, axis=0) & (
+        1 << 30
+    ) - 1
     slot_hashes = [slot.value_hashes() for slot in words]
     hashes = np.sum([own * (2 * at + 1) for at, own in enumerate(slot_hashes)], axis=0)
-    return _Cleaned(
-        words, slot_hashes, Items(hashes, *(np.repeat(t, counts) for t in looks)), counts
-    )
+    return _Cleaned(words, slot_hashes, Items(hashes, np.repeat(polish, counts)), counts)
 
 
 def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:

@@ -8,7 +8,7 @@ import polars as pl
 
 from samewise.arrays.hashing import distinct, mixed, salt_of
 from samewise.arrays.texts import Texts
-from samewise.arrays.threads import in_parallel
+from samewise.arrays.threads import each_in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.placeholders import is_placeholder
 from samewise.formats.table import Table
@@ -23,25 +23,26 @@ class Cells:
     series: pl.Series
     values: Texts
     hashes: Longs  # of each value
-    raw_codes: Ints  # each row's value
-    codes: Ints  # the same, but -1 for an empty cell or a placeholder
+    codes: Ints  # each row's value; -1 for an empty cell or a placeholder
     counts: Longs  # rows with each value; 0 for an empty one or a placeholder
     placeholders: dict[str, int]
 
     @classmethod
-    def of(cls, series: pl.Series) -> "Cells":
+    def of(cls, series: pl.Series) -> tuple["Cells", Longs]:
+        """Also returns a hash of each cell together with its header."""
         texts = Texts.of_series(series)
-        numbered = distinct(texts.hashes())
-        values = texts if len(numbered.firsts) == len(texts) else texts.take(numbered.firsts)
-        counts = np.bincount(numbered.codes, minlength=len(values))
+        hashes = texts.hashes()
+        codes, firsts, *_ = distinct(hashes)
+        values = texts if len(firsts) == len(texts) else texts.take(firsts)
+        counts = np.bincount(codes, minlength=len(values))
         placeholder, blank = is_placeholder(values)
         found = np.flatnonzero(placeholder)
         placeholders = dict(zip(values.take(found).strings(), counts[found].tolist(), strict=True))
         usable = ~(placeholder | blank)
-        codes = np.where(usable.take(numbered.codes), numbered.codes, -1)
-        return cls(
-            series, values, numbered.hashes, numbered.codes, codes, counts * usable, placeholders
-        )
+        counts *= usable
+        codes |= usable.take(codes) - np.int32(1)
+        cells = cls(series, values, hashes.take(firsts), codes, counts, placeholders)
+        return cells, mixed(hashes, salt_of(series.name))
 
     @cached_property
     def filled(self) -> int:
@@ -80,11 +81,11 @@ class Sheet:
     @classmethod
     def of(cls, table: Table, id_column: str | None) -> "Sheet":
         named = [series for series in table.frame if series.name != id_column]
-        columns = {cells.series.name: cells for cells in in_parallel(Cells.of, named)}
-        salted = (mixed(c.hashes, salt_of(name)).take(c.raw_codes) for name, c in columns.items())
-        return cls(
-            table, id_column, columns, mixed(sum(salted, np.zeros(len(table.frame), np.int64)))
-        )
+        columns, row_hashes = {}, np.zeros(len(table.frame), np.int64)
+        for cells, hashes in each_in_parallel(Cells.of, named):
+            columns[cells.series.name] = cells
+            row_hashes += hashes
+        return cls(table, id_column, columns, mixed(row_hashes))
 
     @property
     def name(self) -> str:

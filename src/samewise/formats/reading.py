@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_FILE_BYTES
 
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_ENCODING_SAMPLE = 1_000_000
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _GZIP, _PARQUET, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -43,12 +46,31 @@ def _content(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def _text(content: bytes, path: Path) -> str:
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+def _in_utf8(content: bytes, path: Path) -> bytes:
+    # Plain ASCII says nothing about the encoding, so the sample must reach past it.
+    first_clue = None if content.isascii() else _NOT_ASCII.search(content)
+    reach = _ENCODING_SAMPLE + (first_clue.end() if first_clue else 0)
+    encoding = chardet.detect(content, max_bytes=reach, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252")
+    return content if encoding == "utf-8" else content.decode(encoding).encode()
+
+
+def _read_text(content: bytes, path: Path, suffix: str) -> Table:
     try:
-        return content.decode(encoding["encoding"] or "")
-    except (LookupError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252") from error
+        text = _in_utf8(content, path)
+        is_json = suffix in (".jsonl", ".ndjson", ".json") or text.startswith(b'{"')
+        return (
+            read_json_lines(text.decode(), str(path))
+            if is_json
+            else read_delimited(text, str(path))
+        )
+    except UnicodeDecodeError as error:
+        around = error.object[max(error.start - 30, 0) : error.end + 10]
+        line = content.count(b"\n", 0, max(content.find(around), 0) + min(error.start, 30)) + 1
+        raise InputError(
+            f"{path}, line {line:,}: not valid {error.encoding}; is the file in two encodings?"
+        ) from error
 
 
 def _without_gz(path: Path) -> Path:
@@ -66,10 +88,7 @@ def read_file(path: Path) -> list[Table]:
 
         tables = read_workbook(content, origin)
     else:
-        text = _text(content, path)
-        del content
-        is_json = suffix in (".jsonl", ".ndjson", ".json") or text.startswith('{"')
-        tables = [(read_json_lines if is_json else read_delimited)(text, origin)]
+        tables = [_read_text(content, path, suffix)]
     return [checked(table, origin) for table in tables]
 
 

@@ -39,7 +39,14 @@ class Records:
     @cached_property
     def source_names(self) -> pl.Series:
         names = [sheet.name for sheet in self.sheets]
-        return pl.Series("source", names, pl.String).gather(self.source)
+        sizes = np.diff(
+            np.searchsorted(self.source, np.arange(len(names) + 1, dtype=np.int32))
+        ).tolist()
+        return (
+            pl.concat(pl.repeat(*run, eager=True) for run in zip(names, sizes, strict=True))
+            .rechunk()
+            .alias("source")
+        )
 
     @cached_property
     def row_counts(self) -> Longs:
@@ -156,7 +163,7 @@ def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
         sheets=sheets,
         of_row=[codes + start for codes, start in zip(of_row, starts, strict=False)],
         source=np.repeat(np.arange(len(sheets), dtype=np.int32), sizes),
-        ids=pl.concat(ids),
+        ids=pl.concat(ids, rechunk=True),
         tiebreak=np.concatenate(hashes),
         is_company=np.concatenate(votes) > 0,
     )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.runs import highest
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.claims import Claims, Origin
@@ -15,28 +16,17 @@ _PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
 _ADDRESS_PARTS = ("city", "postcode", "region")
 
 
-def highest(merit: Longs, group: Ints, groups: int) -> Longs:
-    """For each group, where its highest merit (0 or more) is, or -1."""
-    best, winners = np.full(groups, -1, np.int64), np.full(groups, -1, np.int64)
-    np.maximum.at(best, group, merit)
-    top = np.flatnonzero(merit == best.take(group))
-    winners[group.take(top)] = top
-    return winners
-
-
 def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = None) -> Longs:
     """The value that most records give, then the fullest, then one that is not all capitals."""
-    owner, items = entity.take(claims.record), claims.items
-    agreeing = distinct(mixed(items.hash.take(claims.item) + owner)).codes
-    looks = items.mixed_case.astype(np.int64) << 9 | np.minimum(items.size, 255) << 10
-    merit = (looks << 21 | items.cell_hash & (1 << 30) - 1).take(claims.item)
-    merit |= np.minimum(np.bincount(agreeing), (1 << 20) - 1).take(agreeing) << 40
+    owner = entity.take(claims.record)
+    agreeing = distinct(mixed(claims.items.hash.take(claims.item) + owner)).codes
+    merit = (np.minimum(np.bincount(agreeing), (1 << 20) - 1) << 40).take(agreeing)
+    merit |= claims.items.polish.take(claims.item)
     standing = [-1 if o.feed.stands_in else o.is_main << 61 for o in claims.origins]
-    merit |= np.array(standing, np.int64).take(claims.origin)
+    merit |= np.array(standing, np.int64).take(claims.origin) if standing[1:] else standing[0]
     if favoured is not None:
-        merit |= favoured.take(claims.record).astype(np.int64) << 60
-    winners = highest(merit, owner, size)
-    return np.where(np.append(merit, -1).take(winners) < 0, -1, winners)
+        merit[favoured.take(claims.record)] |= 1 << 60
+    return highest(merit, owner, size)
 
 
 def _trimmed(column: Cells, rows: Ints) -> pl.Series:
@@ -67,7 +57,7 @@ def original_cells(claims: Claims, chosen: Longs) -> pl.Series:
         if len(own := np.flatnonzero(origin == number)):
             place[own] = np.arange(len(own)) + sum(map(len, pieces))
             pieces.append(_cells(source, rows.take(own)))
-    return pl.concat(pieces).gather(place).alias(claims.field.name)
+    return pl.concat(pieces, rechunk=True).gather(place).alias(claims.field.name)
 
 
 def golden_values(fields: list[Claims], entity: Ints, size: int) -> list[pl.Series]:
@@ -89,13 +79,17 @@ def golden_values(fields: list[Claims], entity: Ints, size: int) -> list[pl.Seri
     return in_parallel(column, fields)
 
 
-def record_values(claims: Claims, chosen: Longs, record_count: int) -> pl.Series:
-    """The main value of each chosen record."""
-    wanted = np.zeros(record_count, np.bool_)
-    wanted[chosen] = True
-    own = claims.keep(wanted.take(claims.record))
-    numbers = np.cumsum(wanted, dtype=np.int32) - 1
-    return original_cells(own, _winners(own, numbers, len(chosen)).take(numbers.take(chosen)))
+def record_values(fields: list[Claims], chosen: Longs, record_count: int) -> list[pl.Series]:
+    """For each field, the main value of each chosen record."""
+    numbers = np.full(record_count, -1, np.int32)
+    numbers[chosen] = np.arange(len(chosen))
+    wanted, columns = numbers >= 0, []
+    for claims in fields:
+        own = claims.keep(wanted.take(claims.record))
+        columns.append(
+            original_cells(own, _winners(own, numbers, len(chosen)).take(numbers.take(chosen)))
+        )
+    return columns
 
 
 def carried_values(

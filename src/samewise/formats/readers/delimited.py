@@ -5,6 +5,7 @@ library's strict parser takes those files, and names the line of a fault.
 """
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from itertools import islice
 
 import polars as pl
 
-from samewise.arrays.threads import both
+from samewise.arrays.threads import in_parallel
 from samewise.formats.headers import is_known_header
 from samewise.formats.readers.layout import HEAD_ROWS, Layout, filled, find_layout
 from samewise.formats.table import Table, check_width, counted
@@ -20,17 +21,18 @@ from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_CELL_BYTES
 
 _DELIMITERS = ",;\t|"
-_DECLARED_DELIMITER = re.compile(r"sep=(.)\r?\n", re.IGNORECASE)
-_HEAD_CHARACTERS = 4_000_000
+_DECLARED_DELIMITER = re.compile(rb"sep=([ -~\t])\r?\n", re.IGNORECASE)
+_REST_OF_QUOTED_ROW = re.compile(rb'[^"]*+"(?:[^"\n]++|"[^"]*+")*+\n')
+_BLOCK_BYTES = 4_000_000
 _ROWS_PER_CHUNK = 50_000
 _FAST_PATH_COLUMNS = 300
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+def _lines(text: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
 
 
-def _rows(text: str, delimiter: str, origin: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: bytes, delimiter: str, origin: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
     reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -48,11 +50,11 @@ def _rows(text: str, delimiter: str, origin: str) -> Iterator[tuple[int, list[st
         raise InputError(f"{origin}, line {line:,}: {cause}") from error
 
 
-def _delimiter(head: str) -> str:
+def _delimiter(text: bytes) -> str:
     """The one that gives the most rows the same number of cells, and the likeliest header."""
 
     def merit(delimiter: str) -> tuple[float, int]:
-        reader = csv.reader(_lines(head), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
         try:
             rows = [row for row in islice(reader, HEAD_ROWS) if filled(row)]
         except csv.Error:
@@ -65,27 +67,38 @@ def _delimiter(head: str) -> str:
     return max(_DELIMITERS, key=merit)
 
 
-def _parse_regular(body: bytes, delimiter: str, names: list[str]) -> pl.DataFrame | None:
+def _blocks(text: bytes, start: int) -> Iterator[slice]:
+    """Spans of a few megabytes that end with a row, if the quotes are regular."""
+    while start < len(text):
+        end = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
+        if text.find(b'"', start, end) >= 0 and text.count(b'"', start, end) % 2:
+            rest_of_row = _REST_OF_QUOTED_ROW.match(text, end)
+            end = rest_of_row.end() if rest_of_row else len(text)
+        yield slice(start, end)
+        start = end
+
+
+def _parse_regular(
+    text: bytes, start: int, delimiter: str, names: list[str]
+) -> pl.DataFrame | None:
     """None unless every row has as many cells as there are names, all quoted by the book."""
-    if not body or len(names) > _FAST_PATH_COLUMNS:
-        return None
     gap = rf"\x{ord(delimiter):02x}"
     cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{gap}]*)'
     row = rf"(?:{cell}(?:{gap}{cell}){{{len(names) - 1}}})?"
     schema = dict.fromkeys(names, pl.String)
 
-    def check() -> bool:
-        text = pl.Series([body]).cast(pl.String)
-        return bool(text.str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item())
-
-    def parse() -> pl.DataFrame:
-        return pl.read_csv(body, has_header=False, separator=delimiter, schema=schema).rechunk()
+    def parse(span: slice) -> pl.DataFrame | None:
+        block = text[span]
+        if not pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
+            return None
+        return pl.read_csv(block, has_header=False, separator=delimiter, schema=schema)
 
     try:
-        is_regular, frame = both(check, parse)
+        frames = in_parallel(parse, _blocks(text, start))
     except pl.exceptions.PolarsError:
         return None
-    return frame if is_regular else None
+    regular = [frame for frame in frames if frame is not None]
+    return pl.concat(regular) if len(regular) == len(frames) else None
 
 
 def _parse_strictly(
@@ -111,20 +124,20 @@ def _parse_strictly(
     return pl.concat(chunks).select(pl.all().replace("", None))
 
 
-def read_delimited(text: str, origin: str) -> Table:
+def read_delimited(text: bytes, origin: str) -> Table:
     declared = _DECLARED_DELIMITER.match(text)
     if declared:
-        text = "\n" + text[declared.end() :]
-    delimiter = declared[1] if declared else _delimiter(text[:_HEAD_CHARACTERS])
+        text = b"\n" + text[declared.end() :]
+    delimiter = declared[1].decode() if declared else _delimiter(text)
     head = list(islice(_rows(text, delimiter, origin), HEAD_ROWS))
     check_width(max((len(row) for _, row in head), default=0), origin)
     if not any(filled(row) for _, row in head):
         raise InputError(f"{origin} is empty: it has no header")
     layout = find_layout([row for _, row in head])
     frame = None
-    if layout.first_data_row < len(head):
+    if layout.first_data_row < len(head) and len(layout.names) <= _FAST_PATH_COLUMNS:
         lines_above = islice(_lines(text), head[layout.first_data_row][0] - 1)
-        frame = _parse_regular(text[sum(map(len, lines_above)) :].encode(), delimiter, layout.names)
+        frame = _parse_regular(text, len("".join(lines_above).encode()), delimiter, layout.names)
     if frame is None:
         rows = islice(_rows(text, delimiter, origin), layout.first_data_row, None)
         frame = _parse_strictly(rows, layout, origin)
