@@ -62,9 +62,9 @@ def _originals(population: Population, field: str, record: int) -> list[str]:
 
 def _cleaned(population: Population, at: int, node: int) -> list[str]:
     packed = population.resolution.packed
-    slot = packed.slots[at]
-    values = slot.cells[packed.row_starts[node] : packed.row_starts[node + 1]]
-    return [text for text in dict.fromkeys(slot.spelled(values)) if text]
+    values = packed.cells[packed.row_starts[node] : packed.row_starts[node + 1], at, 0]
+    spelled = packed.slots[at].slot.spell(packed.store.words_of(values[values >= 0]))
+    return list(filter(None, dict.fromkeys(spelled)))
 
 
 def _probability(score: int) -> float:

@@ -9,6 +9,7 @@ from samewise.api.job import Progress
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.clustering import Constraints
+from samewise.engine.packing import Packed, pack
 from samewise.engine.resolution import Resolution, resolve_records
 from samewise.formats.claims import Claims, collect_claims, fields_of
 from samewise.formats.encoding import encode
@@ -36,10 +37,17 @@ def members_by_type(records: Records) -> dict[EntityType, Longs]:
     return {entity_type: found for entity_type, found in members.items() if len(found)}
 
 
-def clean_fields(records: Records, settings: Settings, entity_type: EntityType) -> list[Claims]:
+def clean_and_pack(
+    records: Records, settings: Settings, entity_type: EntityType, members: Longs
+) -> tuple[list[Claims], Packed, int]:
+    """The claims of each field, the engine's input, and how many values did not fit in it."""
     wanted = np.equal(records.is_company, entity_type == "company")
     fields = fields_of(records, settings, entity_type)
-    return in_parallel(lambda field: collect_claims(records, wanted, field, fields[field]), fields)
+    cleaned = in_parallel(
+        lambda field: collect_claims(records, wanted, field, fields[field]), fields
+    )
+    encoded, left_out = encode(records, members, entity_type, cleaned)
+    return [claims for claims, _ in cleaned], pack(encoded), left_out
 
 
 def resolve_populations(
@@ -49,8 +57,7 @@ def resolve_populations(
     populations = []
     for entity_type, members in members_by_type(records).items():
         progress(f"Cleaning {len(members):,} {entity_type} records")
-        fields = clean_fields(records, settings, entity_type)
-        encoded, left_out = encode(records, members, entity_type, fields)
-        resolution = resolve_records(encoded, settings, among(constraints, members), progress)
+        fields, packed, left_out = clean_and_pack(records, settings, entity_type, members)
+        resolution = resolve_records(packed, settings, among(constraints, members), progress)
         populations.append(Population(entity_type, members, fields, left_out, resolution))
     return populations

@@ -78,7 +78,7 @@ def _ignored_values(job: Job, populations: list[Population]) -> list[IgnoredValu
             IgnoredValue(
                 shared.field, shared.value, shared.records, f"shared by {shared.names:,} names"
             )
-            for shared in population.resolution.shared_values
+            for shared in population.resolution.packed.shared_values
         ]
     return sorted(ignored, key=lambda value: (-value.records, value.field, value.value))
 

@@ -12,6 +12,7 @@ def tune_for_one_run() -> None:
     """Call before Polars is imported. Fresh pages cost more than most of the work done on them."""
     gc.set_threshold(200_000)  # imports make many objects and little garbage
     os.environ.setdefault("POLARS_THP", "1")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:-1,narenas:1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if platform.system() == "Linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Keep freed memory for the next array instead of handing it back.

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.types import Longs
+from samewise.arrays.types import Ints, Longs
 from samewise.fields.compare.levels import DIFFERENT, OVERLAP
-from samewise.fields.encoded import EncodedSlot, number_values
+from samewise.fields.compare.store import Store
+from samewise.fields.encoded import EncodedSlot
 from samewise.fields.kind import IDENTIFIES, LOCAL, VETO_ONLY, Odds, Prior, Veto
 
 _FEWEST_SITES = 5
@@ -23,14 +24,16 @@ _BRANCH = Prior(
 )
 
 
-def branch_slot(address: EncodedSlot, names: Longs) -> EncodedSlot | None:
-    """A copy of the address that only vetoes, filled for the rows that have such a name."""
-    rows = np.flatnonzero((address.cells >= 0) & (names != 0))
-    name = distinct(mixed(names.take(rows))).codes
+def branch_slot(
+    store: Store, address: EncodedSlot, cells: Ints, names: Longs
+) -> tuple[EncodedSlot, Ints] | None:
+    """The address once more, only to veto, and filled only for the rows that have such a name."""
+    rows = np.flatnonzero((cells >= 0) & (names != 0))
+    name = distinct(names.take(rows)).codes
     often = np.bincount(name).take(name) >= _FEWEST_SITES
     rows, name = rows[often], name[often]
-    first_words = address.values.hash[address.values.is_first]
-    sites = distinct(mixed(first_words.take(address.cells.take(rows)) + name))
+    first_words = store.words["hash"][store.values["first"][cells.take(rows)]]
+    sites = distinct(mixed(first_words + name))
     site_name, row_counts = name.take(sites.firsts), np.bincount(name)
     main_site = np.zeros_like(row_counts)
     np.maximum.at(main_site, site_name, np.bincount(sites.codes))
@@ -40,9 +43,8 @@ def branch_slot(address: EncodedSlot, names: Longs) -> EncodedSlot | None:
     rows = rows[is_chain.take(name)]
     if not len(rows):
         return None
-    slot = replace(address.slot, name="branch", keys=())
-    own = address.cells.take(rows)
-    values = number_values(slot, [address.values.values_at(own)], address.hashes.take(own))
-    cells = np.full_like(address.cells, -1)
-    cells[rows] = values.of_item
-    return EncodedSlot(address.field, slot, _BRANCH, values.words, values.hashes, cells)
+    branch_cells = np.full_like(cells, -1)
+    branch_cells[rows] = cells.take(rows)
+    return replace(
+        address, slot=replace(address.slot, name="branch", keys=()), prior=_BRANCH
+    ), branch_cells

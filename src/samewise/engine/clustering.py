@@ -55,10 +55,8 @@ def _batch_bounds(node_starts: Longs) -> list[tuple[int, int]]:
     return list(pairwise([*cuts, len(node_starts) - 1]))
 
 
-def cluster(
-    packed: Packed, weights: Weights, edges: Table, constraints: Constraints, sources: Ints
-) -> Clusters:
-    """`edges` come strongest first. `sources` has each node's source."""
+def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
+    """`edges` come strongest first."""
     decided = new_edges(constraints.same[:, 0], constraints.same[:, 1])
     decided["decided"] = True
     edges = np.concatenate([decided, edges]) if len(decided) else edges
@@ -74,7 +72,9 @@ def cluster(
     edge_starts = offsets_of(np.bincount(edge_component, minlength=packed.size)[sizes > 1])
     apart = constraints.different
     apart = apart[component.take(apart[:, 0]) == component.take(apart[:, 1])]
-    own_sources = sources.take(members) if constraints.link else np.full(len(members), -1, np.int32)
+    own_sources = (
+        packed.source.take(members) if constraints.link else np.full(len(members), -1, np.int32)
+    )
     nodes, apart_list = _node_table(
         own_sources, position.take(apart), position.take(constraints.same)
     )

@@ -11,12 +11,13 @@ import numpy as np
 from samewise.arrays.types import Floats, Ints, Longs, Mask, Table
 from samewise.engine.kernels.evidence import NOT_DISTINCTIVE, SLOT, VERDICT, Weights
 from samewise.engine.kernels.pairs import find_near, reweigh
+from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.packing import Packed
-from samewise.engine.rarity import UNSEEN, Counts
+from samewise.engine.rarity import Counts
 from samewise.engine.scoring import judge, new_findings, probability_of
 from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART, SAME
 from samewise.fields.kind import DISTINCTIVE, IDENTIFIES
-from samewise.schema.entity_types import EntityTraits
+from samewise.schema.entity_types import TRAITS
 
 _SAMPLE_PAIRS = 25_000
 _ROUNDS = 8
@@ -169,10 +170,10 @@ def fit(
     packed: Packed,
     counts: list[Counts],
     pairs: tuple[Ints, Ints],
-    traits: EntityTraits,
     merge_at: int,
 ) -> Weights:
     """Weights for the rarities now in the store. The pairs' order depends only on their content."""
+    traits = TRAITS[packed.entity_type]
     priors = [slot.prior for slot in packed.slots]
     needed = traits.identifying_bits * BIT, traits.identifying_name_bits * BIT
     ungrouped = sum(prior.group is None for prior in priors)

@@ -1,7 +1,8 @@
 """Lay cleaned records out for the kernels, in an order that depends only on their content."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
@@ -9,15 +10,18 @@ from samewise.arrays.hashing import mixed, salt_of
 from samewise.arrays.runs import offsets_of, ranges, stable_order
 from samewise.arrays.threads import both, in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Table
+from samewise.engine.branches import branch_slot
 from samewise.engine.kernels.evidence import VAGUE
+from samewise.engine.kernels.keys import add_hashes, value_keys
 from samewise.engine.kernels.profiles import fold_rows
-from samewise.fields.compare.comparers import FORENAMES
-from samewise.fields.compare.store import VALUE, WORD, Store, lay_out
+from samewise.engine.shared_values import SharedValue, drop_shared_values
+from samewise.fields.compare.store import Store
 from samewise.fields.encoded import Encoded, EncodedSlot
-from samewise.fields.kind import NAME, OTHER
-from samewise.fields.nicknames import nickname_pairs
-from samewise.schema.errors import InputError
+from samewise.fields.keys import ALL_WORDS
+from samewise.fields.kind import NAME, OTHER, SITE
+from samewise.schema.settings import EntityType
 
+_ROWS_PER_TASK = 100_000
 PROFILE_DEPTH = 8  # distinct values of a slot that an entity remembers, unless one record has more
 
 
@@ -25,15 +29,16 @@ PROFILE_DEPTH = 8  # distinct values of a slot that an entity remembers, unless 
 class Packed:
     """Records are renumbered as nodes, and each node's rows are adjacent."""
 
-    slots: list[EncodedSlot]  # with cells in packed order
+    entity_type: EntityType
+    slots: list[EncodedSlot]  # names first, and those of one group together
     store: Store
-    value_starts: Longs  # where each slot's values begin in the store
-    word_starts: Longs
     cells: Ints  # [row, slot, 1]: the profile of each row
     name_hash: Longs  # of each row; 0 without a name
     content_hash: Longs  # of each node
+    source: Ints  # of each node
     node_of_row: Ints
     record_of_node: Longs
+    shared_values: list[SharedValue]  # left out of the cells
 
     @property
     def size(self) -> int:
@@ -79,33 +84,33 @@ class Packed:
         return profiles
 
 
-def per_row(per_value: Longs, cells: Ints) -> Longs:
-    """Look cells up in an array over values; 0 for an empty cell."""
-    return np.append(per_value, 0).take(cells)
-
-
-def name_hashes(encoded: Encoded) -> Longs:
+def _name_hashes(encoded: Encoded) -> Longs:
     """For each row, a hash of the words in its name, in any order; 0 without a name."""
     hashes = np.zeros(len(encoded.record_of_row), np.int64)
-    for slot in encoded.slots:
+    for slot, column in zip(encoded.slots, encoded.columns, strict=True):
         if slot.prior.role & NAME:
-            firsts = np.flatnonzero(slot.values.is_first)
-            hashes += per_row(np.add.reduceat(slot.values.hash, firsts), slot.cells)
+            add_hashes(
+                value_keys(encoded.store, slot.values, ALL_WORDS),
+                slot.values.start,
+                column,
+                0,
+                hashes,
+            )
     return hashes
 
 
-def _content_hashes(encoded: Encoded, slots: list[EncodedSlot]) -> Longs:
-    """For each record, a hash of its values in these slots."""
-    size = len(encoded.source)
-    salted = (per_row(mixed(s.hashes, salt_of(s.label)), s.cells) for s in slots)
-    rows = mixed(sum(salted, np.zeros(len(encoded.record_of_row), np.int64)))
+def _content_hashes(encoded: Encoded, wanted: list[bool]) -> Longs:
+    """For each record, a hash of its values in the wanted slots."""
+    size, rows = len(encoded.source), np.zeros(len(encoded.record_of_row), np.int64)
+    for slot, column in compress(zip(encoded.slots, encoded.columns, strict=True), wanted):
+        add_hashes(encoded.value_hashes, 0, column, salt_of(slot.label), rows)
+    rows = mixed(rows)
     np.add.at(rows, encoded.record_of_row[size:], rows[size:].copy())
     return rows[:size]
 
 
-def _content_order(names: Longs, contents: Longs, tiebreak: Longs) -> Longs:
+def _content_order(names: Longs, contents: Longs, by_id: Longs) -> Longs:
     """Equal names come together, and within them equal records. Ids order only those."""
-    by_id = np.argsort(tiebreak)
     position_bits = len(by_id).bit_length()
     name_shift = position_bits + (64 - position_bits) * 2 // 5
     keys = names >> name_shift << name_shift | contents & (1 << name_shift) - (1 << position_bits)
@@ -114,69 +119,63 @@ def _content_order(names: Longs, contents: Longs, tiebreak: Longs) -> Longs:
     return by_id.take(keys & (1 << position_bits) - 1)
 
 
-def _build_store(slots: list[EncodedSlot], value_starts: Longs, word_starts: Longs) -> Store:
-    text_starts = offsets_of(np.array([len(slot.values.text) for slot in slots], np.int64))
-    if text_starts[-1] > np.iinfo(np.int32).max:
-        raise InputError("the distinct values hold more than 2 GB of text")
-    text = np.empty(text_starts[-1], np.uint8)
-    words, values = np.zeros(word_starts[-1], WORD), np.zeros(value_starts[-1], VALUE)
-
-    for at, own in enumerate(slot.values for slot in slots):
-        text[text_starts[at] : text_starts[at + 1]] = own.text
-        bases = int(text_starts[at]), int(word_starts[at]), int(value_starts[at])
-        lay_out(own.owner, own.start, own.size, own.hash, own.flags, bases, words, values)
-    has_given_names = any(slot.slot.comparer == FORENAMES for slot in slots)
-    return Store(
-        text, words, values, nickname_pairs().keys if has_given_names else np.empty(0, np.int64)
+def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
+    """The records in packed order, and each record's content hash."""
+    # Rows that name one company, say on many invoices, are copies whatever their other columns say.
+    goes_by_name = any(slot.prior.uniqueness for slot in encoded.slots)
+    incidental = [goes_by_name and slot.prior.group == OTHER for slot in encoded.slots]
+    tiebreak = encoded.tiebreak
+    if any(incidental):
+        tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
+    contents, by_id = both(
+        lambda: _content_hashes(encoded, [not flag for flag in incidental]),
+        lambda: np.argsort(tiebreak),
     )
+    return _content_order(row_names[: len(contents)], contents, by_id), contents
+
+
+def _interleaved(columns: list[Ints], rows: Longs) -> Ints:
+    cells = np.empty((len(rows), len(columns), 1), np.int32)
+
+    def fill(part: slice) -> None:
+        for at, column in enumerate(columns):
+            cells[part, at, 0] = column.take(rows[part])
+
+    in_parallel(fill, slices(len(rows), _ROWS_PER_TASK))
+    return cells
 
 
 def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
     return not slot.prior.role & NAME, slot.prior.group or "", slot.field
 
 
-def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
-    """The records in packed order, and each record's content hash."""
-    # Rows that name one company, say on many invoices, are copies whatever their other columns say.
-    goes_by_name = any(slot.prior.uniqueness for slot in encoded.slots)
-    core = [s for s in encoded.slots if not goes_by_name or s.prior.group != OTHER]
-    contents, tiebreak = _content_hashes(encoded, core), encoded.tiebreak
-    if len(core) < len(encoded.slots):
-        incidental = [slot for slot in encoded.slots if slot.prior.group == OTHER]
-        tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
-    return _content_order(row_names[: len(contents)], contents, tiebreak), contents
-
-
-def pack(encoded: Encoded, row_names: Longs) -> Packed:
-    """The first rows of `encoded` are its records' first rows, in order."""
-    slots, size = sorted(encoded.slots, key=_slot_order), len(encoded.source)
-    value_starts = offsets_of(np.array([slot.values.count for slot in slots], np.int64))
-    word_starts = offsets_of(np.array([len(slot.values) for slot in slots], np.int64))
-    store, (record_of_node, contents) = both(
-        lambda: _build_store(slots, value_starts, word_starts),
-        lambda: _order_records(encoded, row_names),
+def pack(encoded: Encoded) -> Packed:
+    """Empties the cells of `encoded` that hold values which identify nobody."""
+    names, size = _name_hashes(encoded), len(encoded.source)
+    columns = list(zip(encoded.slots, encoded.columns, strict=True))
+    shared = in_parallel(lambda entry: drop_shared_values(encoded.store, *entry, names), columns)
+    (record_of_node, contents), branches = both(
+        lambda: _order_records(encoded, names),
+        lambda: [
+            branch_slot(encoded.store, s, cells, names)
+            for s, cells in columns
+            if s.prior.role & SITE
+        ],
     )
+    columns = sorted([*columns, *filter(None, branches)], key=lambda entry: _slot_order(entry[0]))
     node_of_record = np.empty(size, np.int32)
     node_of_record[record_of_node] = np.arange(size)
     node_of_row = node_of_record.take(encoded.record_of_row)
     rows = stable_order(node_of_row).astype(np.int64) if len(node_of_row) > size else record_of_node
-    slots = in_parallel(lambda slot: replace(slot, cells=slot.cells.take(rows)), slots)
-    cells = np.empty((len(rows), len(slots), 1), np.int32)
-
-    def interleave(part: slice) -> None:
-        for at, slot in enumerate(slots):
-            own = slot.cells[part]
-            cells[part, at, 0] = own + (own >= 0) * np.int32(value_starts[at])
-
-    in_parallel(interleave, slices(len(rows), 20_000))
     return Packed(
-        slots=slots,
-        store=store,
-        value_starts=value_starts,
-        word_starts=word_starts,
-        cells=cells,
-        name_hash=row_names.take(rows),
+        entity_type=encoded.entity_type,
+        slots=[slot for slot, _ in columns],
+        store=encoded.store,
+        cells=_interleaved([cells for _, cells in columns], rows),
+        name_hash=names.take(rows),
         content_hash=contents.take(record_of_node),
+        source=encoded.source.take(record_of_node),
         node_of_row=node_of_row.take(rows),
         record_of_node=record_of_node,
+        shared_values=list(chain(*shared)),
     )

@@ -9,8 +9,8 @@ from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints
 from samewise.engine.graph import components
 from samewise.engine.kernels.pairs import equal_value_bits
+from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.packing import Packed
-from samewise.engine.rarity import UNSEEN
 from samewise.fields.compare.levels import BIT
 
 _MOST_COPIES = 1000  # more identical records than this are not taken for one entity

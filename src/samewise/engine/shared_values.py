@@ -1,12 +1,12 @@
 """Find values that so many different entities share that they identify nobody."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.types import Longs
+from samewise.arrays.types import Ints, Longs
+from samewise.fields.compare.store import Store
 from samewise.fields.encoded import EncodedSlot
 from samewise.fields.kind import DISTINCTIVE, NAME
 
@@ -22,31 +22,33 @@ class SharedValue(NamedTuple):
     names: int
 
 
-def _limit(slot: EncodedSlot, rows: Longs) -> int | None:
+def _spike_limit(rows: Longs) -> int:
     """Birth dates are shared by many as a rule, so there only a spike is suspect."""
-    if slot.prior.max_holders or slot.prior.role & (DISTINCTIVE | NAME) != DISTINCTIVE:
-        return slot.prior.max_holders
     usual = np.sort(rows)[-10] if len(rows) >= 10 else 1
     return max(_SPIKE_MINIMUM, _SPIKE_FACTOR * int(usual))
 
 
-def without_shared_values(slot: EncodedSlot, names: Longs) -> tuple[EncodedSlot, list[SharedValue]]:
+def drop_shared_values(
+    store: Store, slot: EncodedSlot, cells: Ints, names: Longs
+) -> list[SharedValue]:
     """Empty the cells that hold such a value. `names` has a hash of each row's name."""
-    rows = np.bincount(slot.cells + 1, minlength=slot.values.count + 1)[1:]
-    limit = _limit(slot, rows)
-    if limit is None or rows.max(initial=0) <= limit:
-        return slot, []
-    suspects = np.flatnonzero(np.append(rows > limit, False).take(slot.cells))
-    values = slot.cells.take(suspects)
-    holders = distinct(mixed(mixed(values) + names.take(suspects)))
+    if slot.prior.role & NAME or not (slot.prior.max_holders or slot.prior.role & DISTINCTIVE):
+        return []
+    filled = np.flatnonzero(cells >= 0)
+    values = cells.take(filled) - np.int64(slot.values.start)
+    rows = np.bincount(values, minlength=len(slot.values))
+    limit = slot.prior.max_holders or _spike_limit(rows)
+    suspects = np.flatnonzero((rows > limit).take(values))
+    filled, values = filled.take(suspects), values.take(suspects)
+    holders = distinct(mixed(mixed(values) + names.take(filled)))
     held = values.take(holders.firsts)
     name_counts, top_name = np.bincount(held, minlength=len(rows)), np.zeros_like(rows)
     np.maximum.at(top_name, held, np.bincount(holders.codes))
     is_shared = (name_counts > limit) & (top_name < _OWNER_SHARE * rows)
+    cells[filled[is_shared.take(values)]] = -1
     shared = np.flatnonzero(is_shared)
-    report = [
+    spelled = slot.slot.spell(store.words_of(shared + slot.values.start))
+    return [
         SharedValue(slot.field, text or "", int(rows[value]), int(name_counts[value]))
-        for value, text in zip(shared, slot.spelled(shared), strict=True)
+        for value, text in zip(shared, spelled, strict=True)
     ]
-    cells = np.where(np.append(is_shared, False).take(slot.cells), -1, slot.cells)
-    return replace(slot, cells=cells), report

@@ -80,7 +80,9 @@ def _barrier(resolution: Resolution, a: Ints, b: Ints) -> int:
         & np.isin(constraints.different, b).any(axis=1)
     ).any():
         return DECIDED_APART
-    shares_source = np.isin(resolution.sources.take(a), resolution.sources.take(b)).any()
+    shares_source = np.isin(
+        resolution.packed.source.take(a), resolution.packed.source.take(b)
+    ).any()
     return SAME_SOURCE if constraints.link and shares_source else NO_RULE
 
 

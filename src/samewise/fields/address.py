@@ -108,7 +108,7 @@ ADDRESS = Kind(
                 group=PLACE,
                 max_holders=30,
             ),
-            keys=(Key(keys.whole), Key(keys.rare_words(2), small_jobs_only=True)),
+            keys=(Key(keys.ALL_WORDS), Key(keys.RARE_WORDS, 2, small_jobs_only=True)),
             annotate=lambda words: words.flagged(
                 lexicon("address_terms", "filler").holds(words), FILLER
             ),
@@ -138,7 +138,7 @@ CITY = Kind(
             lambda words: np.clip(frequencies("cities").bits(words.hash), 5.0, 9.0),
             person=_place(_CITY_ODDS),
             company=_place(_CITY_ODDS, Odds(0.4, 0.03, 0.005, 0.03, 0.02, 0.52)),
-            keys=(Key(keys.whole),),
+            keys=(Key(keys.ALL_WORDS),),
         ),
     ),
 )
@@ -178,7 +178,7 @@ POSTAL_CODE = Kind(
             bits_by_length(2.4, 16),
             person=_place(_POSTCODE_ODDS),
             company=_place(_POSTCODE_ODDS, Odds(0.35, 0.03, overlap=0.07, different=0.55)),
-            keys=(Key(keys.first_word),),
+            keys=(Key(keys.FIRST_WORD),),
         ),
     ),
 )

@@ -162,9 +162,9 @@ COMPANY_NAME = Kind(
                 uniqueness=10,
             ),
             keys=(
-                Key(keys.whole, strong=True),
-                Key(keys.rare_words(2)),
-                Key(keys.first_letters(5), small_jobs_only=True),
+                Key(keys.ALL_WORDS, strong=True),
+                Key(keys.RARE_WORDS, 2),
+                Key(keys.FIRST_LETTERS, 5, small_jobs_only=True),
             ),
             annotate=_annotate,
         ),

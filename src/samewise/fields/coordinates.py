@@ -46,7 +46,7 @@ COORDINATES = Kind(
             lambda words: np.where(words.is_first, 15.0, 0.0),
             person=Prior(_ODDS, group=PLACE),
             company=Prior(_ODDS, Odds(0.2, 0.1, overlap=0.1, different=0.6), SUPPORTS, PLACE),
-            keys=(Key(keys.first_word),),
+            keys=(Key(keys.FIRST_WORD),),
         ),
     ),
 )

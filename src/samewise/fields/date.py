@@ -107,7 +107,7 @@ BIRTH_DATE = Kind(
                 role=DISTINCTIVE,
                 veto=Veto("birth dates differ", (OVERLAP, DIFFERENT), IDENTIFIES, True),
             ),
-            keys=(Key(keys.first_word),),
+            keys=(Key(keys.FIRST_WORD),),
         ),
     ),
 )

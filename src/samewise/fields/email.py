@@ -62,7 +62,7 @@ EMAIL = Kind(
                 group=WEB,
                 max_holders=10,
             ),
-            keys=(Key(keys.whole, strong=True),),
+            keys=(Key(keys.ALL_WORDS, strong=True),),
             between_words="@",
         ),
     ),

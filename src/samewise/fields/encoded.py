@@ -11,6 +11,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.arrays.words import Words
+from samewise.fields.compare.store import Store
 from samewise.fields.kind import Prior, Slot
 from samewise.schema.settings import EntityType
 
@@ -21,30 +22,30 @@ def slot_label(field: str, slot: Slot) -> str:
 
 @dataclass(frozen=True)
 class EncodedSlot:
-    """One slot of one field: its distinct values, and which of them each row has."""
+    """One slot of one field."""
 
     field: str
     slot: Slot
     prior: Prior
-    values: Words  # the words lie end to end, and no value is empty
-    hashes: Longs  # of each value
-    cells: Ints  # -1 where the row has no value
+    values: range  # of the store
 
     @property
     def label(self) -> str:
         return slot_label(self.field, self.slot)
 
-    def spelled(self, values: Ints | Longs) -> list[str | None]:
-        """The cleaned form of these values."""
-        return self.slot.spell(self.values.values_at(values))
-
 
 @dataclass(frozen=True)
 class Encoded:
-    """The records of one entity type. A record with several values in a field has several rows."""
+    """The records of one entity type. A record with several values in a field has several rows.
+
+    The first rows are the records' first rows, in order.
+    """
 
     entity_type: EntityType
+    store: Store
+    value_hashes: Longs
     slots: list[EncodedSlot]
+    columns: list[Ints]  # for each slot, each row's value in the store, or -1
     record_of_row: Ints
     source: Ints  # of each record
     tiebreak: Longs  # a hash of each record's source and id
@@ -53,16 +54,17 @@ class Encoded:
 class Values(NamedTuple):
     """One slot's distinct values."""
 
-    words: Words
+    pieces: list[Store]
     hashes: Longs
     of_item: Ints  # which of them each cleaned item has, or -1
 
 
-def _prepared(slot: Slot, items: Words, chosen: Longs) -> Words:
+def _stored(slot: Slot, items: Words, chosen: Longs) -> Store:
     words = items.values_at(chosen)
     packed = Texts.of_spans(words.text, words.start, words.size)
     words = replace(words, text=packed.data, start=packed.offsets[:-1])
-    return slot.annotate(words) if slot.annotate else words
+    words = slot.annotate(words) if slot.annotate else words
+    return Store.of(words, slot.word_bits(words))
 
 
 def number_values(slot: Slot, batches: list[Words], hashes: Longs) -> Values:
@@ -71,12 +73,11 @@ def number_values(slot: Slot, batches: list[Words], hashes: Longs) -> Values:
     numbered = distinct(hashes.take(filled))
     of_item = np.full(len(hashes), -1, np.int32)
     of_item[filled] = numbered.codes
-    starts, firsts = (
-        offsets_of(np.array([batch.count for batch in batches])),
-        filled.take(numbered.firsts),
-    )
+    starts = offsets_of(np.array([batch.count for batch in batches]))
+    firsts = filled.take(numbered.firsts)
     chosen = np.split(firsts, np.searchsorted(firsts, starts[1:-1]))
-    kept = in_parallel(
-        lambda at: _prepared(slot, batches[at], chosen[at] - starts[at]), range(len(batches))
+    pieces = in_parallel(
+        lambda at: _stored(slot, batches[at], chosen[at] - starts[at]),
+        (at for at in range(len(batches)) if len(chosen[at])),
     )
-    return Values(Words.concat(kept), numbered.hashes, of_item)
+    return Values(pieces, numbered.hashes.copy(), of_item)

@@ -43,7 +43,7 @@ def _word_bits(words: Words) -> Floats:
 
 
 def _kind(name: str, person: Prior, company: Prior) -> Kind:
-    lookups = Key(keys.first_word, strong=True), Key(keys.last_letters(5), small_jobs_only=True)
+    lookups = Key(keys.FIRST_WORD, strong=True), Key(keys.LAST_LETTERS, 5, small_jobs_only=True)
     return Kind(
         name=name,
         field=None,

@@ -52,6 +52,8 @@ TEXT = Kind(
     clean=lambda cells, _: (Words.split(cells),),
     accepts=lambda sample: 1.0,
     slots=(
-        Slot(None, WORDS, fixed_bits(5), _TEXT, _TEXT, (Key(keys.whole, small_jobs_only=True),)),
+        Slot(
+            None, WORDS, fixed_bits(5), _TEXT, _TEXT, (Key(keys.ALL_WORDS, small_jobs_only=True),)
+        ),
     ),
 )

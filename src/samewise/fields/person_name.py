@@ -190,7 +190,7 @@ PERSON_NAME = Kind(
                     "given or middle names differ", (OVERLAP, DIFFERENT, CONFLICT), IDENTIFIES, True
                 ),
             ),
-            keys=(Key(keys.first_word), Key(keys.first_letters(2), small_jobs_only=True)),
+            keys=(Key(keys.FIRST_WORD), Key(keys.FIRST_LETTERS, 2, small_jobs_only=True)),
             annotate=_annotate_given,
             swaps_with_next=True,
         ),
@@ -203,7 +203,7 @@ PERSON_NAME = Kind(
                 related=Odds(0.65, 0.07, 0.01, 0.03, 0.01, 0.25),
                 role=NAME | DISTINCTIVE,
             ),
-            keys=(Key(keys.rare_words(2)), Key(keys.first_letters(3), small_jobs_only=True)),
+            keys=(Key(keys.RARE_WORDS, 2), Key(keys.FIRST_LETTERS, 3, small_jobs_only=True)),
             annotate=_annotate_family,
         ),
         Slot(

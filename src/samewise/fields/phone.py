@@ -66,8 +66,8 @@ PHONE = Kind(
                 max_holders=15,
             ),
             keys=(
-                Key(keys.last_letters(8), strong=True),
-                Key(keys.last_letters(6), small_jobs_only=True),
+                Key(keys.LAST_LETTERS, 8, strong=True),
+                Key(keys.LAST_LETTERS, 6, small_jobs_only=True),
             ),
         ),
     ),

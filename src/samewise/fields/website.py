@@ -127,7 +127,7 @@ WEBSITE = Kind(
                 group=WEB,
                 max_holders=10,
             ),
-            keys=(Key(keys.first_word, strong=True),),
+            keys=(Key(keys.FIRST_WORD, strong=True),),
         ),
     ),
 )
@@ -149,7 +149,7 @@ LINKEDIN = Kind(
             company=Prior(
                 _PAGE_ODDS, Odds(0.08, different=0.92), DISTINCTIVE | SUPPORTS, WEB, max_holders=10
             ),
-            keys=(Key(keys.first_word, strong=True),),
+            keys=(Key(keys.FIRST_WORD, strong=True),),
         ),
     ),
 )

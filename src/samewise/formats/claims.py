@@ -42,7 +42,6 @@ class Claims:
 
     field: Field
     origins: list[Origin]
-    slots: list[Values]  # with a cell for each item
     items: Items
     record: Ints
     item: Ints
@@ -136,8 +135,11 @@ def _origin(sheet: Sheet, feed: Feed, is_main: bool, unusable_rows: Longs) -> Or
 
 def collect_claims(
     records: Records, wanted: Mask, field: Field, feeds: list[tuple[int, list[Feed]]]
-) -> Claims:
-    """`feeds` has, for each source that has the field, its number and its feeds."""
+) -> tuple[Claims, list[Values]]:
+    """A field's claims, and the values of its slots.
+
+    `feeds` has, for each source that has the field, its number and its feeds.
+    """
     origins, parts, owners = [], [], []
     lacking = wanted.copy()
     for number, source_feeds in feeds:
@@ -155,25 +157,23 @@ def collect_claims(
     batches = [batch for part in parts for batch in part.batches]
     item_counts = [sum(len(batch.items.hash) for batch in part.batches) for part in parts]
     item_starts = offsets_of(np.array(item_counts)).tolist()
-    return Claims(
+    claims = Claims(
         field=field,
         origins=origins,
-        slots=[
-            number_values(
-                slot,
-                [b.words[at] for b in batches],
-                np.concatenate([b.hashes[at] for b in batches]),
-            )
-            for at, slot in enumerate(KINDS[field.kind].slots)
-        ],
         items=Items(*map(np.concatenate, zip(*(batch.items for batch in batches), strict=True))),
         record=np.concatenate(owners),
         item=np.concatenate(
             [part.item + start for part, start in zip(parts, item_starts, strict=False)]
         ),
         origin=np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.row) for part in parts]),
-        row=np.concatenate([part.row for part in parts]).astype(np.int32),
+        row=np.concatenate([part.row for part in parts], dtype=np.int32),
     )
+    return claims, [
+        number_values(
+            slot, [b.words[at] for b in batches], np.concatenate([b.hashes[at] for b in batches])
+        )
+        for at, slot in enumerate(KINDS[field.kind].slots)
+    ]
 
 
 def fields_of(

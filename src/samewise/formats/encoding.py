@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.runs import offsets_of, rank_in_run, run_starts
-from samewise.arrays.threads import in_parallel
+from samewise.arrays.threads import both, in_parallel
 from samewise.arrays.types import Ints, Longs
-from samewise.fields.encoded import Encoded, EncodedSlot
+from samewise.fields.compare.comparers import FORENAMES
+from samewise.fields.compare.store import Store
+from samewise.fields.encoded import Encoded, EncodedSlot, Values
+from samewise.fields.nicknames import nickname_pairs
 from samewise.fields.registry import KINDS
 from samewise.formats.claims import Claims
 from samewise.formats.records import Records
@@ -46,40 +49,52 @@ def _layers(claims: Claims, local: Ints, size: int) -> _Layers:
     )
 
 
-def encode(
-    records: Records, members: Longs, entity_type: EntityType, fields: list[Claims]
-) -> tuple[Encoded, int]:
-    """The engine's input for these records, and how many values did not fit.
-
-    A further row repeats its record's first value in the fields that have no more.
-    """
-    size = len(members)
-    local = np.full(len(records), -1, np.int32)
-    local[members] = np.arange(size)
+def _items_by_row(fields: list[Claims], local: Ints, size: int) -> tuple[list[Ints], Ints, int]:
+    """Each field's item in each row, each row's record, and how many values did not fit."""
     layered = in_parallel(lambda claims: _layers(claims, local, size), fields)
     further = np.zeros(size, np.int64)
     for layers in layered:
         np.maximum.at(further, layers.record, layers.layer)
     own = np.arange(size, dtype=np.int32)
-    record_of_row, starts = (
-        np.concatenate([own, np.repeat(own, further)]),
-        offsets_of(further) + size - 1,
-    )
-    slots = []
-    for claims, layers in zip(fields, layered, strict=True):
-        item = layers.first.take(record_of_row)
+    repeated, starts = np.repeat(own, further), offsets_of(further) + size - 1
+    items = [np.append(layers.first, layers.first.take(repeated)) for layers in layered]
+    for item, layers in zip(items, layered, strict=True):
         item[starts.take(layers.record) + layers.layer] = layers.item
-        for slot, values in zip(KINDS[claims.field.kind].slots, claims.slots, strict=True):
-            if (prior := slot.prior(entity_type)) and values.words.count:
-                cells = np.append(values.of_item, np.int32(-1)).take(item)
-                slots.append(
-                    EncodedSlot(claims.field.name, slot, prior, values.words, values.hashes, cells)
-                )
-    encoded = Encoded(
-        entity_type,
-        slots,
-        record_of_row,
-        records.source.take(members),
-        records.tiebreak.take(members),
-    )
-    return encoded, sum(layers.left_out for layers in layered)
+    return items, np.append(own, repeated), sum(layers.left_out for layers in layered)
+
+
+def _column(values: Values, start: int, item: Ints) -> Ints:
+    in_store = values.of_item + (values.of_item >= 0) * np.int32(start)
+    return np.append(in_store, np.int32(-1)).take(item)
+
+
+def encode(
+    records: Records,
+    members: Longs,
+    entity_type: EntityType,
+    cleaned: list[tuple[Claims, list[Values]]],
+) -> tuple[Encoded, int]:
+    """The engine's input for these records, and how many values did not fit.
+
+    A further row repeats its record's first value in the fields that have no more.
+    """
+    local = np.full(len(records), -1, np.int32)
+    local[members] = np.arange(len(members))
+    items, record_of_row, left_out = _items_by_row([c for c, _ in cleaned], local, len(members))
+    slots, jobs, pieces, hashes, start = [], [], [], [np.empty(0, np.int64)], 0
+    for (claims, slot_values), item in zip(cleaned, items, strict=True):
+        for slot, values in zip(KINDS[claims.field.kind].slots, slot_values, strict=True):
+            if (prior := slot.prior(entity_type)) and values.pieces:
+                span = range(start, start := start + len(values.hashes))
+                slots.append(EncodedSlot(claims.field.name, slot, prior, span))
+                jobs.append((values, span.start, item))
+                hashes.append(values.hashes)
+                pieces += values.pieces
+            values.pieces.clear()
+    store, columns = both(lambda: Store.joined(pieces), lambda: [_column(*job) for job in jobs])
+    if any(slot.slot.comparer == FORENAMES for slot in slots):
+        store = store._replace(nicknames=nickname_pairs().keys)
+    own = records.source.take(members), records.tiebreak.take(members)
+    return Encoded(
+        entity_type, store, np.concatenate(hashes), slots, columns, record_of_row, *own
+    ), left_out

@@ -47,7 +47,7 @@ def distinct_names(names: Sequence[str | None]) -> list[str]:
 def checked(table: Table, origin: str) -> Table:
     """Refuse oversized cells, and leave out rows that hold nothing at all."""
     check_width(table.frame.width, origin)
-    frame = table.frame.rechunk()  # picking rows from one chunk is ten times as fast
+    frame = table.frame
     if not frame.width:
         raise InputError(f"{origin} is empty: it has no header")
     for name, size in frame.select(pl.all().str.len_bytes().max()).row(0, named=True).items():
@@ -62,6 +62,6 @@ def checked(table: Table, origin: str) -> Table:
         if blank.height:
             blank = blank.filter(pl.nth(position).str.strip_chars().fill_null("") == "")
     if not blank.height:
-        return replace(table, frame=frame)
-    frame = frame.filter(~pl.int_range(pl.len()).is_in(blank.to_series().implode())).rechunk()
+        return table
+    frame = frame.filter(~pl.int_range(pl.len()).is_in(blank.to_series().implode()))
     return replace(table, frame=frame).noting(f"skipped {counted(blank.height, 'blank row')}")

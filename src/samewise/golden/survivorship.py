@@ -32,7 +32,8 @@ def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = No
 def _trimmed(column: Cells, rows: Ints) -> pl.Series:
     """The cells of these rows; null for -1 and for placeholders."""
     unwanted = np.flatnonzero(np.append(column.codes, -1).take(rows) < 0)
-    cells = column.series.gather(pl.Series(rows.copy()).scatter(unwanted, None))
+    # Picking rows from one chunk is ten times as fast.
+    cells = column.series.rechunk().gather(pl.Series(rows.copy()).scatter(unwanted, None))
     return cells.str.strip_chars() if column.values.has_padding() else cells
 
 

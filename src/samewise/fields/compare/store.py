@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.compiled import kernel
-from samewise.arrays.types import Bytes, Flags, Ints, Longs, Table
+from samewise.arrays.runs import ranges
+from samewise.arrays.types import Bytes, Floats, Ints, Longs, Table
+from samewise.arrays.words import Words
+from samewise.fields.compare.levels import BIT
+from samewise.schema.errors import InputError
 
 # Word flags, continuing those of arrays.words.
 FILLER = 16  # may be left out without changing the meaning
@@ -19,12 +22,18 @@ PLACE_NAME = 2048
 BRACKETED = 4096
 
 WORD = np.dtype(
-    [("hash", "i8"), ("start", "i4"), ("size", "i1"), ("flags", "i2"), ("rarity", "i2")],
-    align=True,
+    [
+        ("hash", "i8"),
+        ("start", "i4"),
+        ("code", "i4"),  # equal words of one slot have one code
+        ("flags", "i2"),
+        ("prior", "i2"),  # its rarity in the world at large
+        ("rarity", "i2"),  # and in this data
+        ("size", "i2"),
+    ]
 )
 VALUE = np.dtype(
-    [("first", "i4"), ("start", "i4"), ("size", "i2"), ("count", "i2"), ("rarity", "i2")],
-    align=True,
+    [("first", "i4"), ("start", "i4"), ("size", "i2"), ("count", "i2"), ("rarity", "i4")]
 )
 
 
@@ -32,20 +41,48 @@ class Store(NamedTuple):
     text: Bytes
     words: Table
     values: Table
-    nicknames: Longs  # see NicknamePairs
+    nicknames: Longs = np.empty(0, np.int64)  # see NicknamePairs
 
+    @classmethod
+    def of(cls, words: Words, prior_bits: Floats) -> "Store":
+        """The words must lie end to end, and no value may be empty."""
+        store = cls(words.text, np.zeros(len(words), WORD), np.zeros(words.count, VALUE))
+        table, firsts = store.words, np.flatnonzero(words.is_first)
+        table["hash"], table["start"], table["size"] = words.hash, words.start, words.size
+        table["flags"], table["prior"] = words.flags, prior_bits * BIT
+        table, starts = store.values, words.start.take(firsts)
+        table["first"], table["count"] = firsts, np.diff(firsts, append=len(words))
+        table["start"], table["size"] = starts, np.diff(starts, append=len(words.text))
+        return store
 
-@kernel
-def lay_out(
-    owner: Ints, start: Longs, size: Longs, hashes: Longs, flags: Flags,
-    bases: tuple[int, int, int], words: Table, values: Table,
-) -> None:  # fmt: skip
-    """Write one slot into zeroed tables. `bases` says where its text, words and values begin."""
-    for index in range(len(owner)):
-        word, value = words[bases[1] + index], values[bases[2] + owner[index]]
-        word["hash"], word["flags"] = hashes[index], flags[index]
-        word["start"], word["size"] = bases[0] + start[index], size[index]
-        if value["count"] == 0:
-            value["first"], value["start"] = bases[1] + index, word["start"]
-        value["count"] += 1
-        value["size"] += size[index]
+    @classmethod
+    def joined(cls, pieces: list["Store"]) -> "Store":
+        """Empties `pieces` as it goes, to spare memory."""
+        sizes = np.array([[len(array) for array in piece[:3]] for piece in pieces], np.int64)
+        text_size, word_count, value_count = sizes.reshape(-1, 3).sum(axis=0).tolist()
+        if text_size > np.iinfo(np.int32).max:
+            raise InputError("the distinct values hold more than 2 GB of text")
+        whole = cls(
+            np.empty(text_size, np.uint8), np.empty(word_count, WORD), np.empty(value_count, VALUE)
+        )
+        while pieces:
+            text, words, values, _ = pieces.pop()
+            text_size, word_count = text_size - len(text), word_count - len(words)
+            value_count -= len(values)
+            words["start"] += text_size
+            values["start"] += text_size
+            values["first"] += word_count
+            for target, at, piece in zip(
+                whole, (text_size, word_count, value_count), (text, words, values), strict=False
+            ):
+                target[at : at + len(piece)].view(np.uint8)[:] = piece.view(np.uint8)
+        return whole
+
+    def words_of(self, chosen: Ints | Longs) -> Words:
+        """The words of these values."""
+        values = self.values.take(chosen)
+        words = self.words.take(ranges(values["first"], values["count"]))
+        owner = np.repeat(np.arange(len(values), dtype=np.int32), values["count"])
+        start, size = (words[column].astype(np.int64) for column in ("start", "size"))
+        flags, part = words["flags"].astype(np.uint16), np.zeros(len(words), np.uint8)
+        return Words(len(values), self.text, owner, start, size, words["hash"].copy(), flags, part)
