@@ -99,10 +99,11 @@ class Texts:
 
     def has_padding(self) -> bool:
         """Whether any string may start or end with white space."""
-        if not len(self.data):
-            return False
-        edges = self.data.take(np.append(self.offsets[:-1], self.offsets[1:] - 1), mode="clip")
-        return bool(edges.min() <= ord(" ") or edges.max() >= 0x80)
+        filled = np.flatnonzero(self.sizes)
+        edges = self.data.take(
+            np.append(self.offsets.take(filled), self.offsets[1:].take(filled) - 1)
+        )
+        return bool(((edges <= ord(" ")) | (edges == 0xA0) | (edges == 0xC2)).any())
 
     def take(self, indices: Longs | Ints) -> Self:
         starts = self.offsets.take(indices)

@@ -1,8 +1,9 @@
 """The words of many values at once, so that cleaning rules are array operations."""
 
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,6 +40,14 @@ def alphabet(keep: str = ALPHANUMERIC, skip: str = "", marks: str = "", links: s
 
 PLAIN = alphabet(skip="'`")
 UNBROKEN = alphabet(skip=string.punctuation + string.whitespace)
+
+
+@kernel
+def _count_breaks(data: Bytes, table: Bytes) -> int:
+    count = 0
+    for byte in data:
+        count += (table[byte] <= _NEXT_PART) & (table[byte] != _SKIP)
+    return count
 
 
 @kernel
@@ -95,7 +104,7 @@ def _chain_hashes(owner: Ints, hashes: Longs, flags: Flags, out: Longs) -> None:
         out[owner[word]] = mix(out[owner[word]] * FNV_PRIME + hashes[word] + (flags[word] >> 4))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Words:
     """Lower-case words, in order, each owned by one of `count` values.
 
@@ -113,7 +122,7 @@ class Words:
 
     @classmethod
     def split(cls, texts: Texts, table: Bytes = PLAIN) -> Self:
-        room = (len(texts.data) + len(texts)) // 2 + 2
+        room = _count_breaks(texts.data, table) + len(texts) + 1
         text = np.empty(len(texts.data), np.uint8)
         owner, start = np.empty(room, np.int32), np.empty(room, np.int64)
         hashes, flags = np.empty(room, np.int64), np.empty(room, np.uint16)
@@ -122,23 +131,6 @@ class Words:
         size = start[1 : n + 1] - start[:n]
         kept = owner[:n], start[:n], size, hashes[:n], flags[:n], part[:n]
         return cls(len(texts), text[: start[n]], *kept)
-
-    @classmethod
-    def concat(cls, pieces: Sequence["Words"]) -> "Words":
-        if len(pieces) == 1:
-            return pieces[0]
-        values = offsets_of(np.array([piece.count for piece in pieces])).tolist()
-        texts = offsets_of(np.array([len(piece.text) for piece in pieces])).tolist()
-        return cls(
-            values[-1],
-            np.concatenate([piece.text for piece in pieces]),
-            np.concatenate([piece.owner + values[i] for i, piece in enumerate(pieces)]),
-            np.concatenate([piece.start + texts[i] for i, piece in enumerate(pieces)]),
-            *(
-                np.concatenate([getattr(piece, column) for piece in pieces])
-                for column in ("size", "hash", "flags", "part")
-            ),
-        )
 
     @classmethod
     def of(cls, strings: Iterable[str | None], table: Bytes = PLAIN) -> Self:
@@ -153,13 +145,13 @@ class Words:
     def flagged(self, mask: Mask, flag: int) -> Self:
         return replace(self, flags=self.flags | mask * np.uint16(flag))
 
-    @property
+    @cached_property
     def is_first(self) -> Mask:
         return run_starts(self.owner)
 
-    @property
+    @cached_property
     def is_last(self) -> Mask:
-        return run_starts(self.owner[::-1])[::-1]
+        return np.append(self.is_first[1:], self.is_first[:1])
 
     @property
     def is_number(self) -> Mask:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Floats, Ints, Longs, Mask, Table
 from samewise.engine.kernels.evidence import NOT_DISTINCTIVE, SLOT, VERDICT, Weights
 from samewise.engine.kernels.pairs import find_near, reweigh
@@ -16,11 +17,11 @@ from samewise.engine.packing import Packed
 from samewise.engine.rarity import Counts
 from samewise.engine.scoring import judge, new_findings, probability_of
 from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART, SAME
-from samewise.fields.kind import DISTINCTIVE, IDENTIFIES
+from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, VETO_ONLY
 from samewise.schema.entity_types import TRAITS
 
 _SAMPLE_PAIRS = 25_000
-_ROUNDS = 8
+_ROUNDS = 10
 _PRIOR_PAIRS = 100
 _LEAST_OF_PRIOR = 0.25  # many exact copies must not make every slip look fatal
 _NOISE_SHARES = 0.02, 0.3
@@ -103,11 +104,14 @@ def _could_be_same(packed: Packed, weights: Weights, findings: Table) -> Mask:
 
 def _teaching_levels(weights: Weights, findings: Table) -> list[Longs]:
     """Each slot's levels, but only for pairs that are no strangers even without its group."""
-    groups, vouched = weights.slots["group"], {}
-    for group in set(groups.tolist()):
-        hidden = findings.copy()
-        hidden["level"][:, groups == group] = MISSING
-        vouched[group] = _verdicts(weights, hidden)["strangers"] > 0
+    groups = weights.slots["group"]
+
+    def vouched_without(group: int) -> Mask:
+        slots = weights.slots.copy()
+        slots["role"][groups == group] = VETO_ONLY
+        return np.greater(_verdicts(weights._replace(slots=slots), findings.copy())["strangers"], 0)
+
+    vouched = in_parallel(vouched_without, range(groups.max(initial=0) + 1))
     return [
         np.where(vouched[group], levels, MISSING).astype(np.int64)
         for group, levels in zip(groups.tolist(), findings["level"].T, strict=True)
@@ -158,7 +162,7 @@ def _namesakes(packed: Packed, weights: Weights, findings: Table, now: Floats) -
     moved = now.copy()
     for at, slot in enumerate(packed.slots):
         if slot.prior.uniqueness:
-            agreeing = findings[findings["level"][:, at] < PART]
+            agreeing = findings.take(np.flatnonzero(findings["level"][:, at] < PART), axis=0)
             seen = _expected_strangers(weights, agreeing)
             agreeing["level"][:, np.arange(len(now)) != at] = MISSING
             step = 3 * np.log2(seen / _expected_strangers(weights, agreeing))

@@ -9,7 +9,7 @@ from samewise.engine.kernels.pairs import judge_pairs
 from samewise.fields.compare.levels import BIT
 from samewise.fields.compare.store import Store
 
-_PAIRS_PER_TASK = 25_000
+_PAIRS_PER_TASK = 12_500
 
 
 def judge(

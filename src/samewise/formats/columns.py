@@ -49,6 +49,10 @@ class Cells:
         return int(self.counts.sum())
 
     @cached_property
+    def has_padding(self) -> bool:
+        return self.values.has_padding()
+
+    @cached_property
     def distinct(self) -> int:
         return int(np.count_nonzero(self.counts))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.runs import offsets_of, rank_in_run, run_starts
-from samewise.arrays.threads import both, in_parallel
+from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import Store
@@ -91,7 +91,7 @@ def encode(
                 hashes.append(values.hashes)
                 pieces += values.pieces
             values.pieces.clear()
-    store, columns = both(lambda: Store.joined(pieces), lambda: [_column(*job) for job in jobs])
+    store, columns = Store.joined(pieces), in_parallel(lambda job: _column(*job), jobs)
     if any(slot.slot.comparer == FORENAMES for slot in slots):
         store = store._replace(nicknames=nickname_pairs().keys)
     own = records.source.take(members), records.tiebreak.take(members)

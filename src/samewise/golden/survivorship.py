@@ -13,6 +13,7 @@ from samewise.formats.records import Records
 from samewise.schema.settings import IGNORE, Settings
 
 _PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
+_MANY_ROWS = 50_000
 _ADDRESS_PARTS = ("city", "postcode", "region")
 
 
@@ -31,10 +32,15 @@ def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = No
 
 def _trimmed(column: Cells, rows: Ints) -> pl.Series:
     """The cells of these rows; null for -1 and for placeholders."""
-    unwanted = np.flatnonzero(np.append(column.codes, -1).take(rows) < 0)
+    unwanted = (
+        np.flatnonzero((column.codes.take(rows) | rows) < 0)
+        if len(column.codes)
+        else np.arange(len(rows))
+    )
     # Picking rows from one chunk is ten times as fast.
-    cells = column.series.rechunk().gather(pl.Series(rows.copy()).scatter(unwanted, None))
-    return cells.str.strip_chars() if column.values.has_padding() else cells
+    series = column.series.rechunk() if len(rows) > _MANY_ROWS else column.series
+    cells = series.gather(pl.Series(rows.copy()).scatter(unwanted, None))
+    return cells.str.strip_chars() if column.has_padding else cells
 
 
 def _cells(origin: Origin, rows: Ints) -> pl.Series:
@@ -48,9 +54,8 @@ def _cells(origin: Origin, rows: Ints) -> pl.Series:
 
 def original_cells(claims: Claims, chosen: Longs) -> pl.Series:
     """The text behind each chosen claim; null for -1."""
-    origin, rows = (
-        np.append(own, np.int32(-1)).take(chosen) for own in (claims.origin, claims.row)
-    )
+    found, (origin, rows) = np.flatnonzero(chosen >= 0), np.full((2, len(chosen)), -1, np.int32)
+    origin[found], rows[found] = claims.origin[chosen[found]], claims.row[chosen[found]]
     if len(claims.origins) == 1:
         return _cells(claims.origins[0], rows).alias(claims.field.name)
     pieces, place = [pl.Series([None], dtype=pl.String)], np.zeros(len(chosen), np.uint32)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.runs import ranges
+from samewise.arrays.runs import offsets_of, ranges
+from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Bytes, Floats, Ints, Longs, Table
 from samewise.arrays.words import Words
 from samewise.fields.compare.levels import BIT
@@ -57,25 +58,29 @@ class Store(NamedTuple):
 
     @classmethod
     def joined(cls, pieces: list["Store"]) -> "Store":
-        """Empties `pieces` as it goes, to spare memory."""
+        """Lets go of each of `pieces` in turn, to spare memory."""
         sizes = np.array([[len(array) for array in piece[:3]] for piece in pieces], np.int64)
-        text_size, word_count, value_count = sizes.reshape(-1, 3).sum(axis=0).tolist()
-        if text_size > np.iinfo(np.int32).max:
+        *starts, ends = np.column_stack(
+            [offsets_of(own) for own in sizes.reshape(-1, 3).T]
+        ).tolist()
+        if ends[0] > np.iinfo(np.int32).max:
             raise InputError("the distinct values hold more than 2 GB of text")
         whole = cls(
-            np.empty(text_size, np.uint8), np.empty(word_count, WORD), np.empty(value_count, VALUE)
+            *(
+                np.empty(size, dtype)
+                for size, dtype in zip(ends, (np.uint8, WORD, VALUE), strict=True)
+            )
         )
-        while pieces:
-            text, words, values, _ = pieces.pop()
-            text_size, word_count = text_size - len(text), word_count - len(words)
-            value_count -= len(values)
-            words["start"] += text_size
-            values["start"] += text_size
-            values["first"] += word_count
-            for target, at, piece in zip(
-                whole, (text_size, word_count, value_count), (text, words, values), strict=False
-            ):
-                target[at : at + len(piece)].view(np.uint8)[:] = piece.view(np.uint8)
+
+        def move(at: int) -> None:
+            piece, pieces[at] = pieces[at], whole
+            piece.words["start"] += starts[at][0]
+            piece.values["start"] += starts[at][0]
+            piece.values["first"] += starts[at][1]
+            for target, start, array in zip(whole, starts[at], piece, strict=False):
+                target[start : start + len(array)].view(np.uint8)[:] = array.view(np.uint8)
+
+        in_parallel(move, range(len(pieces)))
         return whole
 
     def words_of(self, chosen: Ints | Longs) -> Words:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from samewise.arrays.threads import in_parallel
@@ -78,6 +79,15 @@ def _blocks(text: bytes, start: int) -> Iterator[slice]:
         start = end
 
 
+def _is_plain_and_full(block: bytes, delimiter: str, frame: pl.DataFrame) -> bool:
+    """Polars refuses long rows, so without quotes the count of delimiters rules out short ones."""
+    if b'"' in block:
+        return False
+    data = np.frombuffer(block, np.uint8)
+    delimiters, returns = (np.count_nonzero(data == ord(mark)) for mark in (delimiter, "\r"))
+    return delimiters == frame.height * (frame.width - 1) and returns in (0, frame.height)
+
+
 def _parse_regular(
     text: bytes, start: int, delimiter: str, names: list[str]
 ) -> pl.DataFrame | None:
@@ -89,9 +99,11 @@ def _parse_regular(
 
     def parse(span: slice) -> pl.DataFrame | None:
         block = text[span]
-        if not pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
-            return None
-        return pl.read_csv(block, has_header=False, separator=delimiter, schema=schema)
+        frame = pl.read_csv(block, has_header=False, separator=delimiter, schema=schema)
+        if _is_plain_and_full(block, delimiter, frame):
+            return frame
+        is_regular = pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*{row}\z")
+        return frame if is_regular.item() else None
 
     try:
         frames = in_parallel(parse, _blocks(text, start))
