@@ -17,7 +17,9 @@ from samewise.schema.errors import (
 
 if TYPE_CHECKING:
     from samewise.api.cleaning import clean_record
+    from samewise.api.evaluation import Evaluation, evaluate
     from samewise.api.explanation import Explanation
+    from samewise.api.names import compare_names
     from samewise.api.profiling import Profile, profile
     from samewise.api.resolving import explain, resolve
     from samewise.api.result import Result
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DecisionError",
+    "Evaluation",
     "Explanation",
     "InputError",
     "OutputError",
@@ -34,6 +37,8 @@ __all__ = [
     "Settings",
     "SettingsError",
     "clean_record",
+    "compare_names",
+    "evaluate",
     "explain",
     "profile",
     "resolve",
@@ -41,11 +46,14 @@ __all__ = [
 
 # Loaded on first use, because Polars and Numba take most of a second to import.
 _HOMES = {
+    "Evaluation": "api.evaluation",
     "Explanation": "api.explanation",
     "Profile": "api.profiling",
     "Result": "api.result",
     "Settings": "schema.settings",
     "clean_record": "api.cleaning",
+    "compare_names": "api.names",
+    "evaluate": "api.evaluation",
     "explain": "api.resolving",
     "profile": "api.profiling",
     "resolve": "api.resolving",

@@ -25,22 +25,19 @@ class Job:
     input_paths: list[Path]
 
 
-def settings_from(config: Config) -> Settings:
-    return (
-        config if isinstance(config, Settings) else Settings.read(config) if config else Settings()
-    )
-
-
 def open_job(
-    inputs: Sequence[Any], progress: Progress, link: bool = False, preset: str | None = None,
-    config: Config = None,
+    inputs: Sequence[Any], progress: Progress, preset: str | None = None, config: Config = None,
+    **overrides: object,
 ) -> Job:  # fmt: skip
+    """`overrides` take the place of settings, unless they are None."""
     if preset is not None:
         raise SettingsError(f"there is no preset named {preset!r}")
-    settings = settings_from(config)
-    progress("Reading")
-    tables = read_sources(inputs)
-    sheets, settings, warnings = read_columns(
-        tables, settings.model_copy(update={"link": link or settings.link})
+    settings = (
+        config if isinstance(config, Settings) else Settings.read(config) if config else Settings()
     )
+    settings = settings.changed(
+        {name: value for name, value in overrides.items() if value is not None}
+    )
+    progress("Reading")
+    sheets, settings, warnings = read_columns(read_sources(inputs), settings)
     return Job(sheets, settings, warnings, [p.absolute() for p in paths_among([*inputs, config])])

@@ -21,6 +21,7 @@ def resolve(
     preset: str | None = None,
     config: Config = None,
     decisions: str | Path | Sequence[str | Path] = (),
+    merge_probability: float | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Decide which rows are the same person or company.
@@ -30,7 +31,8 @@ def resolve(
         link: Declares that no source has duplicates within itself.
         preset: The name of a built-in set of settings.
         config: A settings.toml, or `Settings`. Whatever it leaves out is inferred.
-        decisions: Edited review.csv files, whose decisions are obeyed.
+        decisions: Edited review.csv files, whose decisions are obeyed and learnt from.
+        merge_probability: How likely a match must be to merge. Raise it for precision.
         progress: Called with a short message as each stage starts.
 
     Raises:
@@ -40,7 +42,14 @@ def resolve(
     files = [Path(decisions)] if isinstance(decisions, str | Path) else list(map(Path, decisions))
     with on_first_compile(partial(report, COMPILING)):
         decided = [decision for path in files for decision in read_decisions(path)]
-        job = open_job(paths_or_frames, report, link, preset, config)
+        job = open_job(
+            paths_or_frames,
+            report,
+            preset,
+            config,
+            link=link or None,
+            merge_probability=merge_probability,
+        )
         job.input_paths.extend(path.absolute() for path in files)
         records = group_rows(job.sheets, job.settings)
         records, constraints = apply_decisions(decided, records, job.settings.link)

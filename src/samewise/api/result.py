@@ -1,5 +1,6 @@
 """What `resolve` returns."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from samewise.api.explanation import Explanation, explain_pair
 from samewise.api.job import Job
 from samewise.api.population import Population
 from samewise.api.summary import Summary, summarise
-from samewise.arrays.threads import in_parallel
 from samewise.formats.decisions import Decision, read_decisions
 from samewise.formats.output import check_destination, write_folder
 from samewise.formats.records import Records
@@ -56,6 +56,16 @@ class Result:
         return tables.review_table(self._records, self._populations)
 
     @cached_property
+    def related(self) -> pl.DataFrame:
+        """Households, corporate groups and shared agents: a row for each member, with the reason."""
+        return tables.related_table(self._populations, self._entities, self.entities)
+
+    @cached_property
+    def candidates(self) -> pl.DataFrame:
+        """Every pair of records that was compared, and whether they ended in one entity."""
+        return tables.candidate_table(self._records, self._populations)
+
+    @cached_property
     def summary(self) -> Summary:
         """Counts, what was ignored, and warnings."""
         sizes = np.bincount(self._entities.of_record)
@@ -72,13 +82,16 @@ class Result:
         folder = Path(folder)
         check_destination(folder, self._job.input_paths)
         self._check_no_decision_is_lost(folder / "review.csv")
-        names = "entities", "review", "records"
-        built = dict(zip(names, in_parallel(lambda name: getattr(self, name), names), strict=True))
-        files = {f"{name}.csv": table for name, table in built.items()}
-        write_folder(
-            folder,
-            {**files, "clusters.csv": self.clusters, "settings.toml": self.settings.to_toml()},
-        )
+        entities = self.entities  # built first, on every core, because related.csv needs it too
+        files: dict[str, Callable[[], pl.DataFrame | str]] = {
+            "related.csv": lambda: self.related,
+            "records.csv": lambda: self.records,
+            "entities.csv": lambda: entities,
+            "review.csv": lambda: self.review,
+            "clusters.csv": lambda: self.clusters,
+            "settings.toml": self.settings.to_toml,
+        }
+        write_folder(folder, files)
 
     def _check_no_decision_is_lost(self, review: Path) -> None:
         if not review.exists():

@@ -8,7 +8,7 @@ import numpy as np
 from samewise.api.job import Job
 from samewise.api.population import Population
 from samewise.arrays.types import Longs
-from samewise.engine.reasons import has_unlike_names
+from samewise.engine.reasons import has_unlike_names, share_indistinct
 from samewise.fields.kind import DISTINCTIVE
 from samewise.formats.records import Records
 from samewise.formats.table import counted
@@ -118,6 +118,13 @@ def _warnings(records: Records, population: Population) -> list[str]:
         warnings.append(
             f"No column names or identifies the {population.entity_type} records, so none were "
             "merged. If one does, set its kind in the settings."
+        )
+    elif (share := share_indistinct(population.resolution)) > 0.5:
+        fields = dict.fromkeys(slot.field for slot in population.resolution.packed.slots)
+        warnings.append(
+            f"The columns ({', '.join(fields)}) cannot tell {share:.0%} of the {population.entity_type} "
+            "records from a namesake: even exact copies could be strangers, so they were not merged. "
+            "A birth date, address, email or identifier would help."
         )
     return warnings
 

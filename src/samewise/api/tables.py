@@ -7,17 +7,23 @@ import numpy as np
 import polars as pl
 
 from samewise.api.population import Population
+from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.review import review_pairs
 from samewise.fields.kind import OTHER
 from samewise.fields.registry import KINDS
+from samewise.formats.cells import without_guards
 from samewise.formats.claims import Claims
+from samewise.formats.decisions import PAIR_COLUMNS
+from samewise.formats.labels import CLUSTER_COLUMNS
 from samewise.formats.records import Records
+from samewise.golden.related import related_groups
 from samewise.golden.survivorship import carried_values, golden_values, record_values
+from samewise.schema.errors import InputError
 from samewise.schema.settings import Settings
 
 _REVIEW_KEYS = {
-    **dict.fromkeys(("left_source", "left_id", "right_source", "right_id"), pl.String),
+    **dict.fromkeys(PAIR_COLUMNS, pl.String),
     "score": pl.Float64,
     "reason": pl.String,
 }
@@ -100,6 +106,66 @@ def record_table(records: Records, clusters: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal")
 
 
+def sources_in(
+    records: pl.DataFrame, settings: Settings
+) -> tuple[dict[str, pl.DataFrame], Settings]:
+    """The reverse of `record_table`: each source's rows, and settings that read them."""
+    frames, sources = {}, {}
+    records = pl.DataFrame(
+        {without_guards(pl.Series([c.name]))[0]: without_guards(c) for c in records}
+    )
+    for name, source in settings.sources.items():
+        taken = [*CLUSTER_COLUMNS, *source.columns]
+        headers = {h: _free_name(h, taken) if h in CLUSTER_COLUMNS else h for h in source.columns}
+        if not {*CLUSTER_COLUMNS, *headers.values()} <= set(records.columns):
+            raise InputError("records.csv does not have the columns that settings.toml names")
+        id_column, rows = _free_name("id", source.columns), records.filter(pl.col("source") == name)
+        frames[name] = pl.DataFrame(
+            {id_column: rows["id"], **{h: rows[n] for h, n in headers.items()}}
+        )
+        sources[name] = source.model_copy(update={"id": id_column})
+    return frames, settings.model_copy(update={"sources": sources})
+
+
+def related_table(
+    populations: list[Population], entities: Entities, golden: pl.DataFrame
+) -> pl.DataFrame:
+    schema = dict.fromkeys(("group", "relation", "entity", "name", "reason"), pl.String)
+    parts, earlier_groups = [pl.DataFrame(schema=schema)], 1
+    names = golden.get_column(
+        "name", default=pl.repeat(None, golden.height, dtype=pl.String, eager=True)
+    ).rechunk()
+    for population in populations:
+        rows = related_groups(population.fields, entities.of_record, population.entity_type)
+        group = pl.format("g{}", pl.col("group") + earlier_groups).alias("group")
+        members = entities.names.gather(rows["entity"]), names.gather(rows["entity"]).alias("name")
+        parts.append(rows.with_columns(group, *members).select(list(schema)))
+        earlier_groups += rows["group"].n_unique()
+    return pl.concat(parts)
+
+
+def candidate_table(records: Records, populations: list[Population]) -> pl.DataFrame:
+    parts = [pl.DataFrame(schema={**dict.fromkeys(PAIR_COLUMNS, pl.String), "merged": pl.Boolean})]
+    for population in populations:
+        resolution = population.resolution
+        left, right = (resolution.packed.node_of_row.take(rows) for rows in resolution.candidates)
+        once = distinct(mixed(mixed(left) + right)).firsts
+        left, right, entity = left.take(once), right.take(once), resolution.clusters.entity
+        sides = [
+            population.members.take(resolution.packed.record_of_node.take(n)) for n in (left, right)
+        ]
+        merged = pl.Series("merged", entity.take(left) == entity.take(right))
+        parts.append(pl.DataFrame([*_pair_columns(records, sides), merged]))
+    return pl.concat(parts)
+
+
+def _pair_columns(records: Records, sides: list[Longs]) -> list[pl.Series]:
+    columns = (
+        column.gather(side) for side in sides for column in (records.source_names, records.ids)
+    )
+    return [column.alias(name) for column, name in zip(columns, PAIR_COLUMNS, strict=True)]
+
+
 def _is_main(claims: Claims, population: Population) -> bool:
     prior = KINDS[claims.field.kind].slots[0].prior(population.entity_type)
     return prior is not None and prior.group != OTHER
@@ -107,25 +173,16 @@ def _is_main(claims: Claims, population: Population) -> bool:
 
 def _review_part(records: Records, population: Population) -> pl.DataFrame:
     pairs = review_pairs(population.resolution)
-    sides: dict[str, Longs] = {
-        "left": population.members.take(pairs.left),
-        "right": population.members.take(pairs.right),
-    }
-    leading = [
-        column.gather(chosen).alias(f"{side}_{column.name}")
-        for side, chosen in sides.items()
-        for column in (records.source_names, records.ids)
-    ]
+    sides = [population.members.take(side) for side in (pairs.left, pairs.right)]
+    leading = _pair_columns(records, sides)
     leading.append(pl.Series("score", pairs.probability.round(3)))
     leading.append(pl.Series("reason", pairs.reasons, pl.String).gather(pairs.reason_of_pair))
     fields = sorted(_in_reading_order(population.fields), key=lambda c: not _is_main(c, population))
-    shown = record_values(
-        fields[:_REVIEW_FIELDS], np.concatenate(list(sides.values())), len(records)
-    )
+    shown = record_values(fields[:_REVIEW_FIELDS], np.concatenate(sides), len(records))
     values = [
         column.slice(at * len(pairs.left), len(pairs.left)).alias(f"{side}_{column.name}")
         for column in shown
-        for at, side in enumerate(sides)
+        for at, side in enumerate(("left", "right"))
     ]
     return _frame(leading, values)
 

@@ -1,5 +1,6 @@
 """Run kernels and NumPy calls on every core."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -10,13 +11,25 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 
+_worker = threading.local()
+
+
+def _set_crowded(is_crowded: bool) -> None:
+    _worker.is_crowded = is_crowded
+
+
 def each_in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-    """Map `work` over `items`, keeping their order. POLARS_MAX_THREADS limits the threads."""
-    items = list(items)
-    if len(items) < 2 or pl.thread_pool_size() < 2:
+    """Map `work` over `items`, keeping their order. POLARS_MAX_THREADS limits the threads.
+
+    Inside a map that already fills the cores, more threads would only fight over the GIL.
+    """
+    items, cores = list(items), pl.thread_pool_size()
+    if min(len(items), cores) < 2 or getattr(_worker, "is_crowded", False):
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+    with ThreadPoolExecutor(
+        cores, initializer=_set_crowded, initargs=(len(items) >= cores,)
+    ) as pool:
         yield from pool.map(work, items)
 
 

@@ -26,6 +26,10 @@ Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An edited set
 Decisions = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="An edited review.csv. May be repeated.")
 ]
+MergeProbability = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="How likely a match must be to merge [default: 0.8]."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -55,6 +59,7 @@ def resolve(
     link: Link = False,
     config: Config = None,
     decisions: Decisions = None,
+    merge_probability: MergeProbability = None,
     as_json: Json = False,
 ) -> None:
     """Group rows into entities.
@@ -67,7 +72,12 @@ def resolve(
     check_destination(out, filter(None, [*files, config, *(decisions or [])]))
     progress = views.ProgressLines()
     result = samewise.resolve(
-        *files, link=link, config=config, decisions=decisions or (), progress=progress
+        *files,
+        link=link,
+        config=config,
+        decisions=decisions or (),
+        merge_probability=merge_probability,
+        progress=progress,
     )
     progress("Writing")
     result.write(out)
@@ -86,6 +96,7 @@ def explain(
     link: Link = False,
     config: Config = None,
     decisions: Decisions = None,
+    merge_probability: MergeProbability = None,
     as_json: Json = False,
 ) -> None:
     """Show why two records are together or apart.
@@ -101,6 +112,7 @@ def explain(
         link=link,
         config=config,
         decisions=decisions or (),
+        merge_probability=merge_probability,
         progress=views.ProgressLines(),
     )
     (views.print_json if as_json else views.print_explanation)(explanation)
@@ -116,6 +128,22 @@ def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
 
     found = samewise.profile(*files, config=config, progress=views.ProgressLines())
     (views.print_json if as_json else views.print_profile)(found)
+
+
+@app.command()
+def evaluate(
+    clusters: Annotated[Path, typer.Argument(help="A clusters.csv.")],
+    truth: Annotated[Path, typer.Argument(help="Labels for all or some records, or for pairs.")],
+    as_json: Json = False,
+) -> None:
+    """Score clusters against labels, and explain the worst errors.
+
+    Example: samewise evaluate out/clusters.csv truth.csv
+    """
+    from samewise.cli import views
+
+    found = samewise.evaluate(clusters, truth, progress=views.ProgressLines())
+    (views.print_json if as_json else views.print_evaluation)(found)
 
 
 def run() -> None:

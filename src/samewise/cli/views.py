@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from samewise.api.evaluation import Evaluation
 from samewise.api.explanation import Explanation
 from samewise.api.job import COMPILING
 from samewise.api.profiling import Profile
@@ -186,3 +187,34 @@ def print_explanation(found: Explanation) -> None:
     for merge in found.path:
         how = "by a decision" if merge.by_decision else f"at probability {merge.probability:.3f}"
         _say(f"Merged {merge.left} and {merge.right} {how}")
+
+
+def print_evaluation(found: Evaluation) -> None:
+    measures = {"pairwise": found.pairwise, "B-cubed": found.b_cubed}
+    rows = (
+        [name, *(f"{x:.4f}" for x in astuple(scores))]
+        for name, scores in measures.items()
+        if scores
+    )
+    _table(["", "precision", "recall", "F1"], rows)
+    pairs = found.pairs
+    _say(
+        f"{counted(pairs.true, 'true pair')}, {pairs.correct:,} found, {pairs.predicted - pairs.correct:,} merged wrongly"
+    )
+    if found.never_candidates is None:
+        _say(
+            "No explanations: the clusters do not follow from a records.csv and settings.toml beside them"
+        )
+    else:
+        _say(
+            f"Never candidates: {found.never_candidates:,}, of which {found.missed_never_candidates:,} were missed"
+        )
+    for title, mistakes in (("False merge", found.false_merges), ("Miss", found.misses)):
+        for mistake in mistakes:
+            _say("")
+            _say(
+                f"{title}, {counted(mistake.pairs, 'pair')}: {mistake.left} and {mistake.right}",
+                "bold",
+            )
+            if mistake.explanation:
+                print_explanation(mistake.explanation)

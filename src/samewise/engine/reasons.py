@@ -13,10 +13,12 @@ from samewise.fields.kind import NAME
 _RULES = {
     evidence.NOT_DISTINCTIVE: "only their surroundings agree",
     evidence.TOO_COMMON: "what they share is too common to single one person out",
+    evidence.ELSEWHERE: "only the name agrees, and their sites and contacts differ",
     evidence.AMBIGUOUS: "one of them fits another entity about as well",
     evidence.SAME_SOURCE: "one source would have two records in the entity, and link rules that out",
     evidence.DECIDED_APART: "a decision says that they are different",
 }
+_SAMPLE_ROWS = 2000
 _WORDINGS = (("same", SAME, SAME), ("similar", SAME + 1, PART), ("different", OVERLAP, MISSING - 1))
 
 
@@ -66,3 +68,12 @@ def has_unlike_names(resolution: Resolution, nodes: Ints, row_counts: Longs) -> 
     judge(packed.store, weights, packed.cells, left, right, findings)
     unlike = (findings["level"][:, weights.slots["role"] & NAME > 0] == DIFFERENT).any(axis=1)
     return np.bincount(np.repeat(np.arange(len(nodes)), others), unlike, len(nodes)) > 0
+
+
+def share_indistinct(resolution: Resolution) -> float:
+    """The share of records that would not merge even with an exact copy of themselves."""
+    packed, weights = resolution.packed, resolution.weights
+    rows = np.arange(0, len(packed.cells), len(packed.cells) // _SAMPLE_ROWS + 1, dtype=np.int32)
+    rows = rows[(packed.cells.take(rows, axis=0) >= 0).any(axis=(1, 2))]
+    verdicts = judge(packed.store, weights, packed.cells, rows, rows)
+    return float(np.mean(verdicts["score"] < weights.merge_at)) if len(rows) else 0.0

@@ -9,7 +9,7 @@ from samewise.arrays.runs import stable_order
 from samewise.arrays.types import Ints, Table
 from samewise.engine.candidates import candidate_pairs
 from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
-from samewise.engine.fitting import fit
+from samewise.engine.fitting import Examples, fit
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import Rater
@@ -55,12 +55,14 @@ def resolve_records(
     """`constraints` refer to records; everything in the result refers to nodes."""
     merge_at, review_at = (
         score_of(settings.merge_probability),
-        score_of(settings.review_probability),
+        score_of(min(settings.review_probability, settings.merge_probability)),
     )
     same, different = (
         packed.node_of_record.take(p) for p in (constraints.same, constraints.different)
     )
-    constraints = Constraints(np.unique(np.sort(same), axis=0), different, constraints.link)
+    constraints = Constraints(
+        np.unique(np.sort(same), axis=0), np.unique(np.sort(different), axis=0), constraints.link
+    )
 
     progress("Finding candidates")
     rater, copies = Rater(packed), identical_records(packed)
@@ -70,7 +72,12 @@ def resolve_records(
     shared = shared_bits(packed, candidates)
     counts = rater.rate(rough_entities(packed, candidates, shared, copies))
     promising = np.flatnonzero(shared > _PROMISING)
-    weights = fit(packed, counts, (candidates[0][promising], candidates[1][promising]), merge_at)
+    labelled = (
+        packed.row_starts.take(p).astype(np.int32)
+        for p in (constraints.same, constraints.different)
+    )
+    examples = Examples(candidates[0][promising], candidates[1][promising], *labelled)
+    weights = fit(packed, counts, examples, merge_at)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
 
     progress("Forming entities")

@@ -7,7 +7,13 @@ import numpy as np
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import stable_order
 from samewise.arrays.types import Floats, Ints, Longs, Mask, Table
-from samewise.engine.kernels.evidence import AMBIGUOUS, NO_RULE, NOT_DISTINCTIVE, TOO_COMMON
+from samewise.engine.kernels.evidence import (
+    AMBIGUOUS,
+    ELSEWHERE,
+    NO_RULE,
+    NOT_DISTINCTIVE,
+    TOO_COMMON,
+)
 from samewise.engine.reasons import compare_nodes, summarise
 from samewise.engine.resolution import Resolution
 from samewise.engine.scoring import probability_of
@@ -23,7 +29,7 @@ class ReviewPairs(NamedTuple):
 
 def is_undecided(resolution: Resolution, edges: Table) -> Mask:
     """Of edges between two entities: nothing rules them out, and they are likely enough."""
-    open_rules = NO_RULE, NOT_DISTINCTIVE, TOO_COMMON, AMBIGUOUS
+    open_rules = NO_RULE, NOT_DISTINCTIVE, TOO_COMMON, AMBIGUOUS, ELSEWHERE
     return np.logical_and(
         np.isin(edges["rule"], open_rules), edges["score"] >= resolution.review_at
     )

@@ -11,6 +11,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Ints, Mask
 from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
+from samewise.fields.affiliation_text import organisation_in
 from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, WORDS
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
 from samewise.fields.compare.store import BRACKETED, FILLER, KNOWN, PLACE_NAME
@@ -148,6 +149,7 @@ COMPANY_NAME = Kind(
     accepts=lambda sample: sample.share_matching(r".*[a-z].*"),
     recognises=_recognises,
     separator=_ALIASES,
+    extract=organisation_in,
     transliterate=_transliterate,
     slots=(
         Slot(

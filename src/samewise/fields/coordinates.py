@@ -9,7 +9,7 @@ from samewise.fields import keys
 from samewise.fields.compare.comparers import POINT
 from samewise.fields.compare.points import DIGITS, STEPS_PER_DEGREE
 from samewise.fields.keys import Key
-from samewise.fields.kind import PLACE, SUPPORTS, Kind, Odds, Prior, Sample, Slot
+from samewise.fields.kind import LOCAL, PLACE, SITE, SUPPORTS, Kind, Odds, Prior, Sample, Slot
 
 _NUMBER = re.compile(r"-?\d{1,3}(?:\.\d+|,\d+(?![\d.]))?")
 _CELL_STEPS = 300  # about 330 m
@@ -45,7 +45,9 @@ COORDINATES = Kind(
             POINT,
             lambda words: np.where(words.is_first, 15.0, 0.0),
             person=Prior(_ODDS, group=PLACE),
-            company=Prior(_ODDS, Odds(0.2, 0.1, overlap=0.1, different=0.6), SUPPORTS, PLACE),
+            company=Prior(
+                _ODDS, Odds(0.2, 0.1, overlap=0.1, different=0.6), SUPPORTS | SITE | LOCAL, PLACE
+            ),
             keys=(Key(keys.FIRST_WORD),),
         ),
     ),

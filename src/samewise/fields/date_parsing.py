@@ -97,9 +97,10 @@ def parse_date(text: str, order: Order, latest: dt.date) -> Date | None:
 
 
 def parse_parts(year: str, month: str, day: str, latest: dt.date) -> Date | None:
-    """A date from three columns, of which only the year must be filled."""
+    """A date from three columns, of which only the year must be usable."""
     year, month, day = (next(iter(pieces_of(part)), "") for part in (year, month, day))
     month_number = int(month) if month.isdigit() else _months().get(month, 0)
     if not year.isdigit():
         return None
-    return checked(year, month_number, int(day) if day.isdigit() else 0, latest)
+    whole = checked(year, month_number, int(day) if day.isdigit() else 0, latest)
+    return whole or checked(year, 0, 0, latest)

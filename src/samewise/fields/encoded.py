@@ -11,8 +11,10 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.arrays.words import Words
+from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import Store
-from samewise.fields.kind import Prior, Slot
+from samewise.fields.kind import Kind, Prior, Slot
+from samewise.fields.nicknames import nickname_pairs
 from samewise.schema.settings import EntityType
 
 
@@ -81,3 +83,31 @@ def number_values(slot: Slot, batches: list[Words], hashes: Longs) -> Values:
         (at for at in range(len(batches)) if len(chosen[at])),
     )
     return Values(pieces, numbered.hashes.copy(), of_item)
+
+
+def _column(values: Values, start: int, item: Ints) -> Ints:
+    in_store = values.of_item + (values.of_item >= 0) * np.int32(start)
+    return np.append(in_store, np.int32(-1)).take(item)
+
+
+def assemble(
+    entity_type: EntityType, fields: list[tuple[str, Kind, list[Values], Ints]],
+    record_of_row: Ints, source: Ints, tiebreak: Longs,
+) -> Encoded:  # fmt: skip
+    """Each field comes as its name, its kind, its slots' values, and each row's item or -1."""
+    slots, jobs, pieces, hashes, start = [], [], [], [np.empty(0, np.int64)], 0
+    for name, kind, slot_values, item in fields:
+        for slot, values in zip(kind.slots, slot_values, strict=True):
+            if (prior := slot.prior(entity_type)) and values.pieces:
+                span = range(start, start := start + len(values.hashes))
+                slots.append(EncodedSlot(name, slot, prior, span))
+                jobs.append((values, span.start, item))
+                hashes.append(values.hashes)
+                pieces += values.pieces
+            values.pieces.clear()
+    store, columns = Store.joined(pieces), in_parallel(lambda job: _column(*job), jobs)
+    if any(slot.slot.comparer == FORENAMES for slot in slots):
+        store = store._replace(nicknames=nickname_pairs().keys)
+    return Encoded(
+        entity_type, store, np.concatenate(hashes), slots, columns, record_of_row, source, tiebreak
+    )

@@ -148,6 +148,7 @@ class Kind:
     recognises: Callable[[Sample], float] = lambda sample: 0.0
     parts: tuple[str, ...] = ("whole",)
     separator: Separator | None = None
+    extract: Callable[[str], str] | None = None  # finds the value in a cell that has a comma
     transliterate: Callable[[str], str] = anyascii
     numeric: bool = False  # spreadsheets may have turned these cells into floats
     borrows: Mapping[str, str] | None = None  # part: the kind of column that supplies it if absent

@@ -14,6 +14,7 @@ from samewise.arrays.words import UNBROKEN, Words
 
 _DATA = Path(__file__).parent / "data"
 _LONGEST_PHRASE = 8
+_WORLD_NAME_BITS = 9.0
 
 
 class Lexicon:
@@ -108,4 +109,9 @@ def read_table(name: str) -> pl.DataFrame:
 
 @cache
 def frequencies(name: str) -> Frequencies:
-    return Frequencies(read_table(name))
+    table = read_table(name)
+    if common := read_groups("world_names").get(name):
+        elsewhere = pl.DataFrame({"word": common}).join(table, on="word", how="left")
+        capped = elsewhere.with_columns(pl.min_horizontal("bits", _WORLD_NAME_BITS))
+        table = pl.concat([capped, table])
+    return Frequencies(table)

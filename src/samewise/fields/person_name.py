@@ -12,6 +12,7 @@ from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.compare.comparers import EXACT, FAMILY_NAME, FORENAMES
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
+from samewise.fields.compare.likeness import UNLISTED_NAME_BITS
 from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
@@ -34,7 +35,6 @@ from samewise.schema.settings import Column
 PARTS = ("whole", "title", "given", "middle", "family", "suffix")
 _WHOLE, _TITLE, _GIVEN, _MIDDLE, _FAMILY, _SUFFIX = range(len(PARTS))
 _ALPHABET = alphabet(skip="'`", marks=",", links="-")
-_UNLISTED_BITS = 19.0
 _ESTABLISHED_BITS = 14.5  # about the 2,000 commonest names
 _FAMILY_NAME_FIRST = re.compile(
     r"\s*([\u4e00-\u9fff\uac00-\ud7a3])([\u4e00-\u9fff\uac00-\ud7a3]{1,2})\s*"
@@ -48,7 +48,7 @@ def _transliterate(name: str) -> str:
 
 
 def _bits(table: str, words: Words) -> Floats:
-    bits = np.minimum(frequencies(table).bits(words.hash), _UNLISTED_BITS)
+    bits = np.minimum(frequencies(table).bits(words.hash), UNLISTED_NAME_BITS)
     return np.where(words.size == 1, 4.0, bits)
 
 

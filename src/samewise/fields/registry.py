@@ -2,6 +2,7 @@
 
 from samewise.fields import (
     address,
+    affiliation,
     company_name,
     coordinates,
     country,
@@ -17,7 +18,7 @@ from samewise.fields.kind import Kind
 
 _MODULES = (
     person_name, company_name, date, identifier, address, country, coordinates, phone, email,
-    website, other,
+    website, affiliation, other,
 )  # fmt: skip
 
 KINDS = {

@@ -30,3 +30,9 @@ def as_plain_text(frame: pl.DataFrame) -> pl.DataFrame:
     headers = distinct_names(_guarded(pl.Series(frame.columns)).to_list())
     columns = in_parallel(lambda c: _guarded(c) if c.dtype == pl.String else c, frame)
     return pl.DataFrame(dict(zip(headers, columns, strict=True)))
+
+
+def without_guards(column: pl.Series) -> pl.Series:
+    """Take off the apostrophes that `as_plain_text` put on."""
+    bare = column.str.strip_prefix("'")
+    return bare.zip_with(bare.str.contains(_STARTS_FORMULA).fill_null(False), column)

@@ -18,7 +18,7 @@ from samewise.formats.records import Records
 from samewise.schema.settings import EntityType, Settings
 
 _REPORTED_UNUSABLE = 5
-_VALUES_PER_BATCH = 30_000  # small enough to stay in the processor's cache
+_VALUES_PER_BATCH = 60_000  # small enough to stay in the processor's cache
 
 
 class Origin(NamedTuple):

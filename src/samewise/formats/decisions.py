@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from samewise.arrays.types import Ints
 from samewise.formats.headers import field_name
@@ -11,7 +12,7 @@ from samewise.formats.reading import read_file
 from samewise.formats.records import Records
 from samewise.schema.errors import DecisionError
 
-_COLUMNS = ("left_source", "left_id", "right_source", "right_id", "decision")
+PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
 _SAME = {"same", "yes", "y", "match", "merge", "true", "1"}
 _DIFFERENT = {"different", "no", "n", "separate", "false", "0"}
 _UNDECIDED = {"", "unsure", "?"}
@@ -29,18 +30,26 @@ class Decision(NamedTuple):
 
 
 def read_decisions(path: Path) -> list[Decision]:
-    frame = read_file(path)[0].frame
+    return decisions_in(read_file(path)[0].frame, str(path))
+
+
+def decisions_in(frame: pl.DataFrame, origin: str) -> list[Decision]:
+    """The verdict may be in a column `decision` or `match`."""
     columns = {field_name(column.name): column for column in frame}
-    if missing := [name for name in _COLUMNS if name not in columns]:
-        raise DecisionError(f"{path} lacks the column {missing[0]!r} of a review.csv")
+    names = [
+        *PAIR_COLUMNS,
+        "match" if "match" in columns and "decision" not in columns else "decision",
+    ]
+    if missing := [name for name in names if name not in columns]:
+        raise DecisionError(f"{origin} lacks the column {missing[0]!r} of a review.csv")
     decisions = []
-    cells = (columns[name].fill_null("").str.strip_chars() for name in _COLUMNS)
+    cells = (columns[name].fill_null("").str.strip_chars() for name in names)
     for row, (left_source, left, right_source, right, word) in enumerate(
         zip(*cells, strict=True), 1
     ):
         if (word := word.lower()) in _UNDECIDED:
             continue
-        place = f"{path}, row {row:,}"
+        place = f"{origin}, row {row:,}"
         if word not in _SAME | _DIFFERENT:
             raise DecisionError(
                 f"{place}: {word!r} is no decision; write same, different or unsure"

@@ -7,10 +7,7 @@ import numpy as np
 from samewise.arrays.runs import offsets_of, rank_in_run, run_starts
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
-from samewise.fields.compare.comparers import FORENAMES
-from samewise.fields.compare.store import Store
-from samewise.fields.encoded import Encoded, EncodedSlot, Values
-from samewise.fields.nicknames import nickname_pairs
+from samewise.fields.encoded import Encoded, Values, assemble
 from samewise.fields.registry import KINDS
 from samewise.formats.claims import Claims
 from samewise.formats.records import Records
@@ -63,11 +60,6 @@ def _items_by_row(fields: list[Claims], local: Ints, size: int) -> tuple[list[In
     return items, np.append(own, repeated), sum(layers.left_out for layers in layered)
 
 
-def _column(values: Values, start: int, item: Ints) -> Ints:
-    in_store = values.of_item + (values.of_item >= 0) * np.int32(start)
-    return np.append(in_store, np.int32(-1)).take(item)
-
-
 def encode(
     records: Records,
     members: Longs,
@@ -81,20 +73,9 @@ def encode(
     local = np.full(len(records), -1, np.int32)
     local[members] = np.arange(len(members))
     items, record_of_row, left_out = _items_by_row([c for c, _ in cleaned], local, len(members))
-    slots, jobs, pieces, hashes, start = [], [], [], [np.empty(0, np.int64)], 0
-    for (claims, slot_values), item in zip(cleaned, items, strict=True):
-        for slot, values in zip(KINDS[claims.field.kind].slots, slot_values, strict=True):
-            if (prior := slot.prior(entity_type)) and values.pieces:
-                span = range(start, start := start + len(values.hashes))
-                slots.append(EncodedSlot(claims.field.name, slot, prior, span))
-                jobs.append((values, span.start, item))
-                hashes.append(values.hashes)
-                pieces += values.pieces
-            values.pieces.clear()
-    store, columns = Store.joined(pieces), in_parallel(lambda job: _column(*job), jobs)
-    if any(slot.slot.comparer == FORENAMES for slot in slots):
-        store = store._replace(nicknames=nickname_pairs().keys)
+    fields = [
+        (claims.field.name, KINDS[claims.field.kind], values, item)
+        for (claims, values), item in zip(cleaned, items, strict=True)
+    ]
     own = records.source.take(members), records.tiebreak.take(members)
-    return Encoded(
-        entity_type, store, np.concatenate(hashes), slots, columns, record_of_row, *own
-    ), left_out
+    return assemble(entity_type, fields, record_of_row, *own), left_out

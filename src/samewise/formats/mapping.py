@@ -51,6 +51,10 @@ class Feed:
             origins = np.repeat(np.arange(len(counts)), counts)
             cells = [pieces, *(part.take(origins) for part in cells[1:])]
         cells = [part.in_ascii(kind.transliterate) for part in cells]
+        if kind.extract and len(listing := cells[0].holding([b","])):
+            cells[0] = cells[0].replaced(
+                listing, map(kind.extract, cells[0].take(listing).strings())
+            )
         if kind.numeric:
             cells = [without_float_marks(part) for part in cells]
         places = [kind.parts.index(part) if part in kind.parts else 0 for part, _ in self.parts]

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +12,14 @@ from samewise.arrays.threads import in_parallel
 from samewise.formats.cells import as_plain_text
 from samewise.schema.errors import OutputError
 
-RESULT_FILES = ("clusters.csv", "entities.csv", "records.csv", "review.csv", "settings.toml")
+RESULT_FILES = (
+    "clusters.csv",
+    "entities.csv",
+    "records.csv",
+    "related.csv",
+    "review.csv",
+    "settings.toml",
+)
 
 
 def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
@@ -52,14 +59,14 @@ def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
         raise
 
 
-def write_folder(folder: Path, files: Mapping[str, pl.DataFrame | str]) -> None:
-    """Files are written out of sight first. Other files in the folder are left alone."""
+def write_folder(folder: Path, files: Mapping[str, Callable[[], pl.DataFrame | str]]) -> None:
+    """Files are built and written out of sight first. Other files in the folder are left alone."""
     folder = folder.absolute()
     is_new = not folder.exists()
     staging = (folder.parent if is_new else folder) / f".samewise-{uuid.uuid4().hex[:8]}"
     try:
         staging.mkdir(parents=True)
-        in_parallel(lambda name: _write(staging / name, files[name]), files)
+        in_parallel(lambda name: _write(staging / name, files[name]()), files)
         if is_new:
             staging.rename(folder)
         else:

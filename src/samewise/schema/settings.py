@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from samewise.schema.errors import SettingsError
 
@@ -50,24 +50,28 @@ class Settings(_Strict):
     review_probability: float = Field(0.1, gt=0, lt=1)
     sources: dict[str, Source] = {}
 
-    @model_validator(mode="after")
-    def _review_lies_below_merge(self) -> Self:
-        if self.review_probability > self.merge_probability:
-            raise ValueError("review_probability must not be above merge_probability")
-        return self
+    @classmethod
+    def _checked(cls, content: dict[str, object], origin: str) -> Self:
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise SettingsError(f"{origin}: {'; '.join(faults)}") from error
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
         """Load a settings.toml."""
         try:
-            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+            return cls._checked(
+                tomllib.loads(Path(path).read_text(encoding="utf-8-sig")), str(path)
+            )
         except OSError as error:
             raise SettingsError(f"{path}: {error.strerror}") from error
         except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
             raise SettingsError(f"{path} is not valid TOML: {error}") from error
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise SettingsError(f"{path}: {'; '.join(faults)}") from error
+
+    def changed(self, changes: dict[str, object]) -> Self:
+        return self._checked({**dict(self), **changes}, "settings")
 
     def to_toml(self) -> str:
         """The text of a settings.toml that reads back as these settings."""

@@ -21,6 +21,7 @@ from samewise.fields.compare.levels import (
     SAME,
     VARIANT,
 )
+from samewise.fields.compare.spelling import spells_both
 from samewise.fields.compare.store import Store
 from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, LOCAL, NAME, SITE, SUPPORTS, VETO_ONLY
 
@@ -55,6 +56,7 @@ TOO_COMMON = -3
 AMBIGUOUS = -4
 SAME_SOURCE = -5
 DECIDED_APART = -6
+ELSEWHERE = -7
 
 _NEVER = -10_000
 _LIMIT = 500 * BIT
@@ -115,10 +117,28 @@ def _note(finding: Row, level: int, rarity: int) -> None:
     finding["level"], finding["rarity"] = level, max(rarity, 0)
 
 
+@helper
+def _runs_together(store: Store, lone: Ints, both: Ints, at: int) -> bool:
+    """Whether one profile's only name is the other's two names without a space."""
+    if min(lone[at, 0], lone[at + 1, 0]) >= 0 or min(both[at, 0], both[at + 1, 0]) < 0:
+        return False
+    whole = max(lone[at, 0], lone[at + 1, 0])
+    given, family = (
+        store.values[both[at, 0] & VALUE_BITS],
+        store.values[both[at + 1, 0] & VALUE_BITS],
+    )
+    return whole >= 0 and spells_both(store.text, store.values[whole & VALUE_BITS], given, family)
+
+
 @inlined
 def _try_swapped(store: Store, slots: Table, at: int, a: Ints, b: Ints, found: Table) -> bool:
     """Look for each family name among the other's given names. True if both were swapped."""
     given, family = found[at], found[at + 1]
+    for lone, both in ((a, b), (b, a)):
+        if _runs_together(store, lone, both, at):
+            _note(given, CLOSE, store.values[both[at, 0] & VALUE_BITS]["rarity"] + 0)
+            _note(family, CLOSE, store.values[both[at + 1, 0] & VALUE_BITS]["rarity"] + 0)
+            return False
     one = _best_match(store, slots[at + 1], a[at], b[at + 1])
     two = _best_match(store, slots[at + 1], a[at + 1], b[at])
     left, right = a[at + 1], b[at]
@@ -219,8 +239,13 @@ def _rule(weights: Weights, found: Table, agreement: int, beyond_name: int) -> i
     veto, distinctive = first_veto(weights.slots, found, len(found), 0), 0
     if veto != NO_RULE:
         return veto
+    contradicted = 0
     for at in range(len(found)):
         distinctive |= weights.slots[at]["role"] & DISTINCTIVE * (found[at]["bits"] > 0)
+        contradicted |= weights.slots[at]["role"] * (found[at]["level"] == DIFFERENT)
+    is_elsewhere = contradicted & (SITE | LOCAL) == SITE | LOCAL
+    if is_elsewhere and not _lifted(weights.slots, found, len(found)):
+        return ELSEWHERE
     if not distinctive:
         return NOT_DISTINCTIVE
     needed = weights.needed if beyond_name >= 4 * BIT else weights.needed_by_name

@@ -21,6 +21,7 @@ from samewise.fields.compare.levels import (
 from samewise.fields.compare.likeness import (
     abbreviates,
     are_established,
+    is_short_typo,
     is_typo,
     sound_alike,
     typo_rarity,
@@ -57,7 +58,7 @@ def _is_close(text: Bytes, a: Row, b: Row, comparer: int) -> bool:
     established = are_established(a, b)
     if established and max(a["size"], b["size"]) <= 4:
         return False
-    if is_typo(text, a, b):
+    if is_typo(text, a, b) or is_short_typo(text, a, b):
         return True
     return not established and sound_alike(text, a, b, slips_between(text, a, b), established)
 

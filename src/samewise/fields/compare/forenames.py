@@ -16,7 +16,13 @@ from samewise.fields.compare.levels import (
     VARIANT,
     Match,
 )
-from samewise.fields.compare.likeness import are_established, is_typo, sound_alike, typo_rarity
+from samewise.fields.compare.likeness import (
+    are_established,
+    is_short_typo,
+    is_typo,
+    sound_alike,
+    typo_rarity,
+)
 from samewise.fields.compare.spelling import begins, slips_between
 from samewise.fields.compare.store import FEMALE, HAS_NICKNAMES, KNOWN, MALE, Store
 
@@ -53,7 +59,7 @@ def _relate(store: Store, a: Row, b: Row) -> tuple[int, int]:
     distance = slips_between(store.text, a, b)
     if sound_alike(store.text, a, b, distance, established):
         return CLOSE, max(rarity - BIT, BIT)
-    if not established and is_typo(store.text, a, b):
+    if not established and (is_typo(store.text, a, b) or is_short_typo(store.text, a, b)):
         return CLOSE, typo_rarity(a, b)
     if short["size"] >= 3 and begins(store.text, short, long):
         return VARIANT, typo_rarity(a, b)
@@ -63,25 +69,25 @@ def _relate(store: Store, a: Row, b: Row) -> tuple[int, int]:
 
 
 @helper
-def _best_later_match(store: Store, word: Row, value: Row) -> tuple[int, int]:
-    """The best relation of `word` to a middle name of `value`."""
-    best = (DIFFERENT + 0, 0)
-    for index in range(value["first"] + 1, value["first"] + value["count"]):
-        found = _relate(store, word, store.words[index])
-        if found[0] < best[0]:
-            best = found
+def _best_later_match(store: Store, word: Row, value: Row, used: int) -> tuple[int, int, int]:
+    """The best relation of `word` to a middle name of `value` that is not used, and its bit."""
+    best = (DIFFERENT + 0, 0, 0)
+    for index in range(1, value["count"]):
+        level, rarity = _relate(store, word, store.words[value["first"] + index])
+        if level < best[0] and not used >> index & 1:
+            best = level, rarity, 1 << index
     return best
 
 
 @helper
 def _middle_names(store: Store, fewer: Row, more: Row) -> int:
     """What the middle names add, or -1 if one of them has no counterpart."""
-    added = 0
+    added = used = 0
     for index in range(fewer["first"] + 1, fewer["first"] + fewer["count"]):
-        level, rarity = _best_later_match(store, store.words[index], more)
+        level, rarity, match = _best_later_match(store, store.words[index], more, used)
         if level > PART:
             return -1
-        added += rarity * 3 // 4
+        added, used = added + rarity * 3 // 4, used | match
     return added
 
 
@@ -113,7 +119,7 @@ def compare_forenames(store: Store, a: Row, b: Row) -> Match:
     if a["count"] != b["count"] and a["size"] > 4 and slips_between(store.text, a, b) == 1:
         return CLOSE, typo_rarity(a, b), NEITHER
     for word, other in ((x, b), (y, a)):  # someone who goes by a middle name
-        as_middle, middle_rarity = _best_later_match(store, word, other)
+        as_middle, middle_rarity, _ = _best_later_match(store, word, other, 0)
         if as_middle < PART:
             return PART, middle_rarity, shorter if a["count"] != b["count"] else NEITHER
     return level, rarity, NEITHER

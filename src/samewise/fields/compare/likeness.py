@@ -7,6 +7,7 @@ from samewise.fields.compare.levels import BIT
 from samewise.fields.compare.spelling import begins, contracts, slips_between, sound
 from samewise.fields.compare.store import KNOWN
 
+UNLISTED_NAME_BITS = 19
 _COMMON = 10 * BIT
 _TWO_CONSONANTS, _THREE_CONSONANTS = 1 << 5, 1 << 10
 
@@ -32,7 +33,16 @@ def is_typo(text: Bytes, a: Row, b: Row) -> bool:
         return False
     if (a["flags"] | b["flags"]) & HAS_DIGIT and a["size"] != b["size"]:
         return False
-    return bool(slips_between(text, a, b) <= 1 + (longest >= 7))
+    return bool(slips_between(text, a, b) <= 1 + (longest >= 7 and a["size"] + b["size"] > 13))
+
+
+@helper
+def is_short_typo(text: Bytes, a: Row, b: Row) -> bool:
+    """In a name of three letters a slip counts only if it turns a usual name into no name at all."""
+    is_no_name = max(a["prior"], b["prior"]) >= UNLISTED_NAME_BITS * BIT
+    if a["size"] != 3 or b["size"] != 3 or not is_no_name or not (a["flags"] | b["flags"]) & KNOWN:
+        return False
+    return bool(slips_between(text, a, b) == 1)
 
 
 @helper

@@ -65,6 +65,15 @@ def begins(text: Bytes, short: Row, long: Row) -> bool:
 
 
 @helper
+def spells_both(text: Bytes, whole: Row, first: Row, second: Row) -> bool:
+    """Whether `whole` is `first` followed by `second`."""
+    rest, size = whole["start"] + first["size"], second["size"] + 0
+    if whole["size"] != first["size"] + size or not begins(text, first, whole):
+        return False
+    return bool(shared_prefix(text, rest, second["start"] + 0, size) == size)
+
+
+@helper
 def contracts(text: Bytes, short: Row, long: Row) -> bool:
     """Whether `short` is the start of `long` and some later consonants, as in "Mfg"."""
     shared = shared_prefix(text, short["start"] + 0, long["start"] + 0, short["size"] + 0)
@@ -95,7 +104,8 @@ def sound(text: Bytes, word: Row) -> int:
             letter = _G
         elif letter == _V or (letter == _P and position + 1 < end and text[position + 1] == _H):
             letter = _F
-        if letter != previous and not _SILENT >> (letter & 31) & 1:
+        silent = _VOWELS if position == word["start"] else _SILENT
+        if letter != previous and not silent >> (letter & 31) & 1:
             code = (code << 5 | letter & 31) & (1 << 55) - 1
         previous = letter
     return code

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from samewise.arrays.types import Longs
 from samewise.arrays.words import UNBROKEN, Words
 from samewise.fields.kind import Sample
 from samewise.fields.lexicon import lexicon
@@ -29,6 +30,7 @@ class Guess:
 
     header: str
     cells: Cells
+    sample_rows: Longs
     sample: Sample
     kind: str = "category"
     part: str = "whole"
@@ -36,6 +38,7 @@ class Guess:
     group: str | None = None
     by_header: bool = False
     rest: str = ""  # the header's words beyond those that gave the kind
+    weakly: bool = False  # the header only hinted
     fallback: bool = False
     note: str | None = None
 
@@ -52,7 +55,10 @@ class Guess:
 
     @cached_property
     def is_wordy(self) -> bool:
-        return self.sample.share_matching(r"(?=.*[a-z]{2})(\D*\d){0,4}\D*") > 0.7
+        return (
+            self.sample.share(lambda t: sum(map(str.isalpha, t)) > 2 * sum(map(str.isdigit, t)) + 1)
+            > 0.7
+        )
 
     @cached_property
     def whole_numbers(self) -> list[int]:
@@ -71,6 +77,26 @@ class Guess:
 
     def become_untyped(self) -> None:
         self.become("text" if self.words_per_cell > 1.3 and self.is_wordy else "category")
+
+    @property
+    def is_about_another(self) -> bool:
+        return any(map(self.hinted, ("relation", "employed_by", "led_by")))
+
+    @property
+    def has_vague_header(self) -> bool:
+        """As "school_name" or "vendor_group", which may name anything."""
+        return self.by_header and self.kind in NAME_KINDS and self.weakly and bool(self.rest)
+
+    def become_other_party(self) -> None:
+        """For a column of names that are not those of the rows' own entities."""
+        if self.hinted("employed_by") or (
+            self.kind == "company_name" and not self.is_about_another
+        ):
+            self.become("employer", field="employer")
+        elif self.hinted("led_by") and self.part == "whole":
+            self.become("officer", field="officer")
+        else:
+            self.become_untyped()
 
     def ignore(self, why: str, *, keep_in_output: bool = False) -> None:
         self.become(IGNORE, field=field_name(self.header) if keep_in_output else None)
@@ -128,9 +154,9 @@ def _by_header(guess: Guess) -> bool:
             return True
         if _fits(hint, guess):
             guess.become(hint.kind, hint.part, hint.field)
-            guess.rest = hint.rest
+            guess.rest, guess.weakly = hint.rest, hint.weak
             return True
-    if guess.hinted("alias") and guess.is_wordy:
+    if any(map(guess.hinted, ("alias", "employed_by", "led_by"))) and guess.is_wordy:
         guess.become(ANY_NAME)
         return True
     return False
@@ -209,8 +235,9 @@ def _is_load_time(guess: Guess) -> bool:
 
 def guess_column(sheet: Sheet, header: str) -> Guess:
     cells = sheet.columns[header]
-    sample = Sample([text[:_MAX_SAMPLE_CHARACTERS] for text in cells.at(sheet.sample_rows(header))])
-    guess = Guess(header, cells, sample)
+    rows = sheet.sample_rows(header)
+    sample = Sample([text[:_MAX_SAMPLE_CHARACTERS] for text in cells.at(rows)])
+    guess = Guess(header, cells, rows, sample)
     plain = next((k for k, enough in _UNMISTAKABLE if KINDS[k].recognises(sample) >= enough), None)
     if not cells.filled:
         guess.ignore("empty")

@@ -1,13 +1,16 @@
 """Decide which columns name a source's own entities, and whether those are people or companies."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from samewise.arrays.words import HAS_DIGIT
 from samewise.fields.company_name import looks_corporate
+from samewise.fields.kind import Sample
 from samewise.fields.lexicon import frequencies
-from samewise.fields.person_name import looks_personal
+from samewise.fields.person_name import given_lean, looks_personal
 from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
 from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, EntityType
 
@@ -64,7 +67,7 @@ def _adopt_unrecognised(guesses: list[Guess]) -> None:
         for guess in beside:
             if guess in free and guess.words_per_cell < 2.2 and guess.variety > 0.05:
                 return guess.become("person_name", "family" if "given" in parts else "given")
-    if any(g.by_header or g.part != "whole" for g in names):
+    if any((g.by_header or g.part != "whole") and not g.is_about_another for g in names):
         return None
     varied = [g for g in free if g.variety > 0.3 and g.words_per_cell < 12]
     leftmost = next((g for g in guesses if g in varied or g in names), None)
@@ -81,25 +84,62 @@ def _adopt_unrecognised(guesses: list[Guess]) -> None:
     return None
 
 
+def _find_middle_names(guesses: list[Guess]) -> None:
+    """Initials or given names that directly follow the given names."""
+    for given, guess in pairwise(guesses):
+        is_unsure = not guess.by_header or guess.has_vague_header
+        if given.part != "given" or not is_unsure or guess.words_per_cell > 1.3:
+            continue
+        words = guess.sample.words
+        fits = (
+            guess.sample.share_owning(words, (given_lean(words) > 1) & ~words.has(HAS_DIGIT)) > 0.6
+        )
+        has_family = any(g.part == "family" and g is not guess for g in guesses)
+        if fits and has_family and guess.kind != "gender" and len(set(guess.sample.values)) > 5:
+            guess.become("person_name", "middle")
+            guess.by_header = given.by_header
+
+
+def _shares_words(guess: Guess, others: list[Guess]) -> bool:
+    """Whether a column is another form of the others, or is filled only where they are not."""
+    filled = np.any([other.cells.codes >= 0 for other in others], axis=0)
+    rows = guess.sample_rows[filled.take(guess.sample_rows)]
+    if len(rows) < 0.5 * len(guess.sample_rows):
+        return True
+    own, *theirs = (Sample(g.cells.at(rows)).words for g in (guess, *others))
+    their_words = np.concatenate([words.hash + words.owner for words in theirs])
+    return len(set(own.owner[np.isin(own.hash + own.owner, their_words)])) > 0.6 * len(rows)
+
+
+def _main_names(names: list[Guess]) -> list[Guess]:
+    """The columns most surely the rows' own name: by their headers, or else by their variety."""
+    if sure := [g for g in names if g.by_header and not (g.has_vague_header or g.hinted("alias"))]:
+        missing = {"given", "family"} - {g.part for g in sure}
+        halves = [g for g in names if g.part in missing] if len(missing) == 1 else []
+        return sure + halves[:1]
+    names = [g for g in names if g.has_vague_header] or names
+    parts = [_fullest([g for g in names if g.part == part]) for part in {g.part for g in names}]
+    whole = next((g for g in parts if g.part == "whole"), None)
+    pieces = [g for g in parts if g is not whole]
+    if whole and (
+        len(pieces) < 2 and all(whole.cells.distinct >= g.cells.distinct for g in pieces)
+    ):
+        return [whole]
+    return pieces
+
+
 def _drop_other_parties(guesses: list[Guess]) -> None:
     """Names of directors, parents or employers are evidence about an entity, not its name."""
     names = [g for g in guesses if g.kind in NAME_KINDS]
-    own = [g for g in names if not g.hinted("relation")] or names
-    if any(g.by_header and not g.hinted("alias") for g in own):
-        headed = {g.part for g in own if g.by_header}
-        own = [
-            g
-            for g in own
-            if g.by_header or ("whole" not in headed and g.part not in {*headed, "whole"})
-        ]
-    else:
-        own = [g for g in own if g.by_header or g is _fullest([o for o in own if o.part == g.part])]
-        parts = {g.part for g in own}
-        if "whole" in parts and len(parts) == 2:
-            own = [g for g in own if g.part == "whole"]
+    own = [g for g in names if not g.is_about_another] or names
+    main = _main_names(own)
     for guess in names:
-        if guess not in own:
-            guess.become_untyped()
+        is_other_form = guess in own and guess.part == "whole" and guess not in main
+        if guess in main or (
+            is_other_form and (guess.hinted("alias") or _shares_words(guess, main))
+        ):
+            continue
+        guess.become_other_party()
 
 
 def _fullest(guesses: list[Guess]) -> Guess:
@@ -111,7 +151,7 @@ def _fullest(guesses: list[Guess]) -> Guess:
 def _complete_parts(names: list[Guess]) -> None:
     """Beside a surname column, a "name" of one word is the given name, and the reverse."""
     missing = {"given", "family"} - {g.part for g in names}
-    short = [g for g in names if g.kind == ANY_NAME and g.words_per_cell < 1.7]
+    short = [g for g in names if g.kind == ANY_NAME and g.by_header and g.words_per_cell < 1.7]
     if len(missing) == 1 and short:
         short[0].become("person_name", missing.pop())
     if not {"given", "family", "whole"} & {g.part for g in names if g.kind != "company_name"}:
@@ -134,7 +174,7 @@ def _keep_one_side(guesses: list[Guess], people: list[Guess], companies: list[Gu
         or guesses.index(people[0]) < guesses.index(companies[0])
     )
     for guess in companies if is_about_people else people:
-        guess.become_untyped()
+        guess.become_other_party()
 
 
 def choose_name_columns(guesses: list[Guess]) -> None:
@@ -147,8 +187,9 @@ def choose_name_columns(guesses: list[Guess]) -> None:
         ):
             guess.become("person_name", "title")
     _adopt_unrecognised(guesses)
+    _find_middle_names(guesses)
+    _complete_parts([g for g in guesses if g.kind in NAME_KINDS and not g.is_about_another])
     _drop_other_parties(guesses)
-    _complete_parts([g for g in guesses if g.kind in NAME_KINDS])
 
 
 def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:

@@ -67,6 +67,17 @@ def _join_address(guesses: list[Guess]) -> None:
             and number.sample.share_matching(r"\d{1,5}\w?") > 0.8
         ):
             number.become("address", "number")
+    for number, street in pairwise(guesses):
+        are_free = (
+            number.kind == "category" and street.kind in UNTYPED_KINDS and not street.by_header
+        )
+        numbers = number.whole_numbers if are_free and not number.by_header else []
+        are_house_numbers = (
+            numbers and numbers[0] < 30 and 120 < numbers[-1] < 10_000 and number.variety < 0.9
+        )
+        if are_house_numbers and street.is_wordy and not any(g.kind == "address" for g in guesses):
+            number.become("address", "number")
+            street.become("address", "street")
     lines = [g for g in guesses if g.kind == "address"]
     if any(g.part != "whole" for g in lines) and not any(g.part == "street" for g in lines):
         for guess in lines:
@@ -104,7 +115,7 @@ def join_parts(guesses: list[Guess]) -> None:
 def settle_birth_dates(guesses: list[Guess], entity_type: EntityType) -> None:
     """Among people, the first unlabelled date that is long ago or spans decades is a birth date."""
     for guess in guesses:
-        if guess.kind == "birth_date" and guess.hinted("relation"):
+        if guess.kind == "birth_date" and guess.is_about_another:
             guess.become("date")
     if entity_type != "person" or any(g.kind == "birth_date" for g in guesses):
         return
@@ -117,7 +128,7 @@ def settle_birth_dates(guesses: list[Guess], entity_type: EntityType) -> None:
         ):
             years = years_of(guess.sample)
             named_otherwise = any(hint.kind == "date" and not hint.weak for hint in guess.hints)
-            if years and years[len(years) // 2] < this_year - 18 and not named_otherwise:
+            if years and years[len(years) // 2] < this_year - 12 and not named_otherwise:
                 pieces = [
                     g
                     for g in guesses
