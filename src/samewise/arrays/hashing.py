@@ -25,8 +25,8 @@ def mix(value: int) -> int:
 def _hash_spans(data: Bytes, starts: Longs, ends: Longs, out: Longs) -> None:
     for span in range(len(starts)):
         state = FNV_START
-        for position in range(starts[span], ends[span]):
-            state = (state ^ data[position]) * FNV_PRIME
+        for byte in data[starts[span] : ends[span]]:
+            state = (state ^ byte) * FNV_PRIME
         out[span] = mix(state)
 
 
@@ -98,10 +98,10 @@ class Distinct(NamedTuple):
         return codes
 
 
-def distinct(hashes: Longs) -> Distinct:
-    """Number the distinct values among well-mixed hashes."""
+def distinct(hashes: Longs, spare: float = 0.5) -> Distinct:
+    """Number the distinct values among well-mixed hashes. `spare` room makes `find` faster."""
     size = len(hashes)
-    slots = np.zeros(1 << (size + size // 2 + 64).bit_length(), np.int32)
+    slots = np.zeros(1 << int(size * (1 + spare) + 64).bit_length(), np.int32)
     known, firsts = np.empty(size, np.int64), np.empty(size, np.int32)
     codes = np.empty(size, np.int32)
     count = _number_keys(hashes, slots, known, firsts, codes)

@@ -23,6 +23,7 @@ from samewise.schema.entity_types import TRAITS
 
 _SAMPLE_PAIRS = 25_000
 _ROUNDS = 10
+_PRIOR_RELATIVES = 50  # related pairs assumed on top of those seen
 _LEAST_OF_PRIOR = 0.25  # many exact copies must not make every slip look fatal
 _NOISE_SHARES = 0.02, 0.3
 _NOISE_PAIRS = 30
@@ -162,11 +163,13 @@ def fit(packed: Packed, counts: list[Counts], examples: Examples, merge_at: int)
         same, kin = _posteriors(weights, findings, could_be_same)
         same[labels == 1], kin[labels == 1] = 1, 0
         seen_same, seen_kin = _tally(levels, same), _tally(levels, kin)
-        all_same = np.bincount(is_near, same, 2) + PRIOR_PAIRS * np.exp2(built_in.same_per_related)
+        all_same = np.bincount(is_near, same, 2) + _PRIOR_RELATIVES * np.exp2(
+            built_in.same_per_related
+        )
         estimate = Estimate(
             match=_blend(built_in.match, seen_same),
             related=np.where(varies[:, None], _blend(built_in.related, seen_kin), built_in.related),
-            same_per_related=np.log2(all_same / (np.bincount(is_near, kin, 2) + PRIOR_PAIRS)),
+            same_per_related=np.log2(all_same / (np.bincount(is_near, kin, 2) + _PRIOR_RELATIVES)),
             namesakes=_namesakes(packed, weights, findings, estimate.namesakes),
             same_pairs=same[unlabelled].sum() * stride,
         )

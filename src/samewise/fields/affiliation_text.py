@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from samewise.fields.lexicon import read_groups, read_table
+from samewise.fields.word_lists import read_groups, read_table
 
 _WORD = re.compile(r"[a-z\d]+")
 

@@ -31,7 +31,8 @@ from samewise.fields.kind import (
     Veto,
     fixed_bits,
 )
-from samewise.fields.lexicon import frequencies, lexicon, read_groups
+from samewise.fields.lexicon import Lexicon, frequencies, lexicon
+from samewise.fields.word_lists import read_groups
 from samewise.schema.settings import Column
 
 _ALPHABET = alphabet(skip="'`", marks="([", links=")]")
@@ -56,15 +57,31 @@ def _may_lead() -> Mask:
     return np.array([*(form in leading for form in lexicon("legal_forms").heads), False])
 
 
-@cache
-def _described_forms() -> Words:
-    """For each row of the legal forms: the form, its family and its class. "Co" says nothing."""
-    terms, families = read_groups("company_terms"), read_groups("legal_form_families")
-    family_of = {form: family for family, forms in families.items() for form in forms}
+def _describe_forms(forms: Words) -> Words:
+    """Three words for each form: itself, its family, and whether it is a partnership."""
+    partnerships, families = (
+        read_groups("company_terms")["partnership"],
+        read_groups("legal_form_families"),
+    )
+    family_of = {form: family for family, members in families.items() for form in members}
     return Words.of(
-        f"{form} {family_of.get(form, form)} {form in terms['partnership']}"
-        * (form not in terms["vague"])
-        for form in lexicon("legal_forms").heads
+        f"{form} {family_of.get(form or '', form)} {form in partnerships}"
+        for form in forms.strings()
+    )
+
+
+@cache
+def _telling_forms() -> Words:
+    """The form of each row of the list. "Co" says nothing."""
+    forms = lexicon("legal_forms").spellings
+    return forms.keep(~lexicon("company_terms", "vague").holds(forms))
+
+
+@cache
+def _places() -> Lexicon:
+    names = [*countries().entries, *lexicon("regions").entries]
+    return Lexicon(
+        Texts.of([*read_groups("company_terms")["place"], *(n for n in names if len(n) > 3)])
     )
 
 
@@ -83,13 +100,13 @@ def _split_legal_form(words: Words) -> tuple[Mask, Ints]:
 
 def _marks_place(words: Words) -> Mask:
     """Countries and states, in one word or two. At the start of a name they mark nothing."""
-    pair = hash_spans(words.text, words.start[:-1], (words.start + words.size)[1:])
-    single, opens = lexicon("company_terms", "place").holds(words), np.zeros(len(words), np.bool_)
-    for places in (countries(), lexicon("regions")):
-        single |= places.holds(words) & (words.size > 3)
-        opens[:-1] |= (places.find(pair) >= 0) & (words.size[:-1] > 2)
-    opens &= ~words.is_last
-    return (single | opens | words.after(opens)) & ~words.is_first
+    later = ~words.is_first
+    firsts = np.flatnonzero(later & ~words.is_last & (words.size > 2))
+    ends = words.start.take(firsts + 1) + words.size.take(firsts + 1)
+    firsts = firsts[_places().find(hash_spans(words.text, words.start.take(firsts), ends)) >= 0]
+    place = _places().holds(words) & later
+    place[firsts] = place[firsts + 1] = True
+    return place
 
 
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
@@ -104,9 +121,10 @@ def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     words = words.drop_unless_all(lexicon("company_terms", "dropped").holds(words))
     words = lexicon("company_abbreviations").respell(words)
     numeral = lexicon("numerals").holds(words) & ~words.is_first
-    words = lexicon("numerals").respell(words, numeral).flagged(numeral, HAS_DIGIT)
+    if numeral.any():
+        words = lexicon("numerals").respell(words, numeral).flagged(numeral, HAS_DIGIT)
     tells_siblings_apart = numeral | words.is_number | ((words.size == 1) & words.is_last)
-    return words, _described_forms().values_at(form_rows), words.keep(tells_siblings_apart)
+    return words, _telling_forms().values_at(form_rows), words.keep(tells_siblings_apart)
 
 
 def _word_bits(words: Words) -> Floats:
@@ -179,6 +197,7 @@ COMPANY_NAME = Kind(
                 related=Odds(0.6, variant=0.15, different=0.22, conflict=0.03),
                 veto=Veto("only one is a partnership", (CONFLICT,), IDENTIFIES),
             ),
+            annotate=_describe_forms,
             between_words=None,
         ),
         Slot(

@@ -21,7 +21,8 @@ from samewise.fields.kind import (
     Veto,
     fixed_bits,
 )
-from samewise.fields.lexicon import Lexicon, lexicon, read_groups, read_table
+from samewise.fields.lexicon import Lexicon, lexicon
+from samewise.fields.word_lists import read_groups, read_table
 from samewise.schema.settings import Column
 
 _SEGMENTS = alphabet(skip=" .'&")

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from samewise.fields.lexicon import read_groups
+from samewise.fields.word_lists import read_groups
 
 Order = Literal["dmy", "mdy"]
 Date = tuple[int, int, int]  # year, month and day; 0 where unknown

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,9 +9,9 @@ import polars as pl
 from samewise.arrays.hashing import distinct, hash_spans
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Ints, Longs, Mask
-from samewise.arrays.words import UNBROKEN, Words
+from samewise.arrays.words import UNBROKEN, Words, letter_hashes
+from samewise.fields.word_lists import read_groups, read_table
 
-_DATA = Path(__file__).parent / "data"
 _LONGEST_PHRASE = 8
 _WORLD_NAME_BITS = 9.0
 
@@ -21,9 +20,13 @@ class Lexicon:
     """Words or phrases, each standing for one of the `heads`."""
 
     def __init__(self, entries: Texts, heads: Sequence[str] = ()) -> None:
-        self._entries = distinct(Words.split(entries, UNBROKEN).hash)
-        self._rows = np.append(self._entries.firsts, np.int32(-1))
+        self._entries, self._hashes = entries, distinct(letter_hashes(entries, UNBROKEN), spare=8)
+        self._rows = np.append(self._hashes.firsts, np.int32(-1))
         self.heads = heads
+
+    @property
+    def entries(self) -> list[str]:
+        return self._entries.strings()
 
     @cached_property
     def spellings(self) -> Words:
@@ -32,10 +35,10 @@ class Lexicon:
 
     def find(self, hashes: Longs) -> Ints:
         """The row of each hashed word, or -1."""
-        return self._rows.take(self._entries.find(hashes))
+        return self._rows.take(self._hashes.find(hashes))
 
     def holds(self, words: Words) -> Mask:
-        return self._entries.find(words.hash) >= 0
+        return self._hashes.find(words.hash) >= 0
 
     def respell(self, words: Words, where: Mask | None = None) -> Words:
         """Replace each listed word with its head."""
@@ -85,26 +88,11 @@ class Frequencies(Lexicon):
 
 
 @cache
-def read_groups(name: str) -> dict[str, list[str]]:
-    """A list whose lines read `head: entry, entry`. Several lines may share a head."""
-    groups: dict[str, list[str]] = {}
-    for line in (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        if line and not line.startswith("#"):
-            head, _, entries = line.partition(":")
-            groups.setdefault(head, []).extend(entry.strip() for entry in entries.split(","))
-    return groups
-
-
-@cache
 def lexicon(name: str, *heads: str) -> Lexicon:
     """The entries of a list: all of them, or those under the given heads."""
     groups = read_groups(name)
     pairs = [(entry, head) for head in heads or groups for entry in groups[head]]
     return Lexicon(Texts.of(entry for entry, _ in pairs), [head for _, head in pairs])
-
-
-def read_table(name: str) -> pl.DataFrame:
-    return pl.read_csv((_DATA / f"{name}.csv").read_bytes())
 
 
 @cache

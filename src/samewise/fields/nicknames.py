@@ -10,7 +10,8 @@ from nicknames import name_triplets
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Longs
 from samewise.arrays.words import UNBROKEN, Words
-from samewise.fields.lexicon import Lexicon, read_groups
+from samewise.fields.lexicon import Lexicon
+from samewise.fields.word_lists import read_groups
 
 
 class NicknamePairs(NamedTuple):

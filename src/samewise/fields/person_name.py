@@ -13,7 +13,7 @@ from samewise.fields import keys
 from samewise.fields.compare.comparers import EXACT, FAMILY_NAME, FORENAMES
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
 from samewise.fields.compare.likeness import UNLISTED_NAME_BITS
-from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE
+from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE, SYLLABIC
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,
@@ -43,7 +43,7 @@ _FAMILY_NAME_FIRST = re.compile(
 
 def _transliterate(name: str) -> str:
     if east_asian := _FAMILY_NAME_FIRST.fullmatch(name):
-        return ", ".join(map(anyascii, east_asian.groups()))
+        return ",-".join(map(anyascii, east_asian.groups()))  # both marks, for `_clean` to see
     return anyascii(name)
 
 
@@ -115,7 +115,7 @@ def _corrected_order(words: Words, family: Mask) -> Mask:
 
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     words = Words.split(cells, _ALPHABET)
-    words = words.keep(~_is_style(words))
+    words = words.flagged(words.has(MARKED) & words.has(LINKED), SYLLABIC).keep(~_is_style(words))
     is_generation = _is_generation(words)
     generation = lexicon("generations").respell(words.keep(is_generation))
     unwanted = is_generation | _is_title(words)

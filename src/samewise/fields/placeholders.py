@@ -9,7 +9,8 @@ import numpy as np
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Mask
 from samewise.arrays.words import UNBROKEN, Words, letter_hashes
-from samewise.fields.lexicon import Lexicon, lexicon, read_groups
+from samewise.fields.lexicon import Lexicon, lexicon
+from samewise.fields.word_lists import read_groups
 
 _LETTERS_OF_ANY_SCRIPT = UNBROKEN.copy()
 _LETTERS_OF_ANY_SCRIPT[0x80:0xFF] = range(0x80, 0xFF)

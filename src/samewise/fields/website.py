@@ -27,7 +27,8 @@ from samewise.fields.kind import (
     Slot,
     fixed_bits,
 )
-from samewise.fields.lexicon import lexicon, read_groups
+from samewise.fields.lexicon import lexicon
+from samewise.fields.word_lists import read_groups
 from samewise.schema.settings import Column
 
 _DOT = ord(".")

@@ -1,21 +1,24 @@
 """Keep text from running as a formula when a spreadsheet opens it."""
 
+import numpy as np
 import polars as pl
 
 from samewise.arrays.threads import in_parallel
 from samewise.formats.table import distinct_names
 
 _STARTS_FORMULA = r"^(?:[\t\r]|\s*[=+@\-＝＋＠－])"
+_COULD_START = np.isin(np.arange(256), list(b"=+@- \t\r\n\xc2\xef"))
 _PHONE_OR_NUMBER = r"(?i)^\s*[+-][\d\s()./,;+-]*(?:(?:x|ext\.?|e[+-]?)\s?\d+)?\s*$"
 _PLAIN_ID = r"^[+@-][\w.@+-]*$"  # without brackets, bars or spaces it can call nothing
 _ID_COLUMNS = ("source", "id", "left_source", "left_id", "right_source", "right_id")
 
 
 def _guarded(column: pl.Series) -> pl.Series:
-    # Comparing is much faster than matching, and rules out nearly every cell.
-    cell = pl.first()
-    could_start = (cell < ".") | cell.is_between(pl.lit("="), pl.lit("A"), "left") | (cell >= "＋")
-    suspects = column.to_frame().select(could_start.arg_true()).to_series()
+    # Looking at one byte is much faster than matching, and rules out nearly every cell.
+    first_bytes = column.cast(pl.Binary).bin.get(0, null_on_oob=True).fill_null(0).to_numpy()
+    suspects = pl.Series(np.flatnonzero(_COULD_START.take(first_bytes)))
+    if suspects.is_empty():
+        return column
     cells = column.gather(suspects)
     risky = cells.str.contains(_STARTS_FORMULA) & ~cells.str.contains(_PHONE_OR_NUMBER)
     if column.name in _ID_COLUMNS:

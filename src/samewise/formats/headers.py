@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-from samewise.fields.lexicon import read_groups
+from samewise.fields.word_lists import read_groups
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LONGEST_PHRASE = 4

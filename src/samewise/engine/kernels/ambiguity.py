@@ -85,6 +85,8 @@ def _hold_ambiguous(store: Store, weights: Weights, batch: Batch, edges: tuple[i
     for index in range(edges[0], edges[1]):
         edge = batch.edges[index]
         left, right = edge["left"] + 0, edge["right"] + 0
+        if edge["pair_score"] < 0:
+            continue
         if nodes[left]["root"] == nodes[right]["root"] or not _keeps_apart(
             edge["rule"] + 0, edge["score"] + 0
         ):

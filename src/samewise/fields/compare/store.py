@@ -21,6 +21,7 @@ JURISDICTION = 512
 SCHEME = 1024
 PLACE_NAME = 2048
 BRACKETED = 4096
+SYLLABIC = 8192  # from a script with a sign for each syllable, where no spelling is a near miss
 
 WORD = np.dtype(
     [
