@@ -31,24 +31,36 @@ _REVIEW_FIELDS = 10
 
 
 class Entities(NamedTuple):
-    """Entities are numbered type by type, in an order that depends only on their content."""
+    """Entities are numbered type by type, in an order that depends only on their content.
+
+    They are listed in the order of their first records, which keeps their cells close in memory.
+    """
 
     of_record: Ints
     names: pl.Series
-    spans: list[range]  # of each population
+    listed: Ints  # the entities in that order
+    place: Ints  # each entity's place in `listed`
+    spans: list[slice]  # of each population
 
 
 def number_entities(records: Records, populations: list[Population]) -> Entities:
-    of_record, spans, total = np.empty(len(records), np.int32), [], 0
+    of_record, listed, spans, total = (
+        np.empty(len(records), np.int32),
+        [np.empty(0, np.int32)],
+        [],
+        0,
+    )
     for population in populations:
         lowest = population.resolution.clusters.entity
-        numbers = np.cumsum(lowest == np.arange(len(lowest))) + (total - 1)
-        of_record[population.members.take(population.resolution.packed.record_of_node)] = (
-            numbers.take(lowest)
-        )
-        spans.append(range(total, total := int(numbers[-1]) + 1))
+        numbers = np.cumsum(lowest == np.arange(len(lowest)), dtype=np.int32) + (total - 1)
+        own = numbers.take(lowest).take(population.resolution.packed.node_of_record)
+        of_record[population.members] = own
+        listed.append(own.take(distinct(own.astype(np.int64)).firsts))
+        spans.append(slice(total, total := int(numbers[-1]) + 1))
     names = pl.select(entity=pl.format("e{}", pl.int_range(1, total + 1))).to_series().rechunk()
-    return Entities(of_record, names, spans)
+    order, place = np.concatenate(listed), np.empty(total, np.int32)
+    place[order] = np.arange(total)
+    return Entities(of_record, names, order, place, spans)
 
 
 def _free_name(name: str, taken: Iterable[str]) -> str:
@@ -77,18 +89,18 @@ def entity_table(
     records: Records, settings: Settings, populations: list[Population], entities: Entities
 ) -> pl.DataFrame:
     parts = [pl.DataFrame(schema={"entity": pl.String, "type": pl.String, "records": pl.Int64})]
-    sizes = np.bincount(entities.of_record)
-    carried = carried_values(records, settings, entities.of_record, len(sizes))
+    place = entities.place.take(entities.of_record)
+    sizes = np.bincount(place)
+    carried = carried_values(records, settings, place, len(sizes))
     for population, span in zip(populations, entities.spans, strict=True):
+        count = span.stop - span.start
         leading = [
-            entities.names.slice(span.start, len(span)),
-            pl.repeat(population.entity_type, len(span), eager=True).alias("type"),
-            pl.Series("records", sizes[span.start : span.stop]),
+            entities.names.gather(entities.listed[span]),
+            pl.repeat(population.entity_type, count, eager=True).alias("type"),
+            pl.Series("records", sizes[span]),
         ]
-        values = golden_values(
-            _in_reading_order(population.fields), entities.of_record - span.start, len(span)
-        )
-        parts.append(_frame(leading, [*values, *(s.slice(span.start, len(span)) for s in carried)]))
+        values = golden_values(_in_reading_order(population.fields), place - span.start, count)
+        parts.append(_frame(leading, [*values, *(column[span] for column in carried)]))
     return pl.concat(parts, how="diagonal")
 
 
@@ -138,7 +150,10 @@ def related_table(
     for population in populations:
         rows = related_groups(population.fields, entities.of_record, population.entity_type)
         group = pl.format("g{}", pl.col("group") + earlier_groups).alias("group")
-        members = entities.names.gather(rows["entity"]), names.gather(rows["entity"]).alias("name")
+        members = (
+            entities.names.gather(rows["entity"]),
+            names.gather(entities.place.take(rows["entity"].to_numpy())).alias("name"),
+        )
         parts.append(rows.with_columns(group, *members).select(list(schema)))
         earlier_groups += rows["group"].n_unique()
     return pl.concat(parts)

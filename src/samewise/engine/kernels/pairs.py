@@ -4,6 +4,7 @@ from samewise.arrays.compiled import helper, kernel, prefetch
 from samewise.arrays.types import Ints, Row, Table
 from samewise.engine.kernels.evidence import (
     NO_RULE,
+    VALUE_BITS,
     Verdict,
     Weights,
     compare_slots,
@@ -11,7 +12,7 @@ from samewise.engine.kernels.evidence import (
     is_near,
     weigh,
 )
-from samewise.engine.kernels.profiles import fetch_values
+from samewise.engine.kernels.profiles import fetch_spelling
 from samewise.fields.compare.store import Store
 from samewise.fields.kind import LOCAL, SUPPORTS
 
@@ -25,12 +26,22 @@ def _record(target: Row, verdict: Verdict) -> None:
 
 
 @helper
-def _fetch_early(store: Store, profiles: Ints, nodes: Ints, pair: int) -> None:
-    if pair + 3 * _LOOK_AHEAD < len(nodes):
-        prefetch(profiles[nodes[pair + 3 * _LOOK_AHEAD], 0], 0)
-        fetch_values(
-            store, profiles[nodes[pair + 2 * _LOOK_AHEAD]], profiles[nodes[pair + _LOOK_AHEAD]]
-        )
+def _fetch_early(store: Store, profiles: Ints, left: Ints, right: Ints, pair: int) -> None:
+    """Much of a comparison is waiting for memory, so ask for each link of the chain in advance."""
+    if pair + 3 * _LOOK_AHEAD >= len(left):
+        return
+    last, later, sooner = pair + 3 * _LOOK_AHEAD, pair + 2 * _LOOK_AHEAD, pair + _LOOK_AHEAD
+    prefetch(profiles[right[last], 0], 0)
+    prefetch(profiles[right[last], 0], profiles.shape[1] - 1)
+    for at in range(profiles.shape[1]):
+        x, y = profiles[left[later], at, 0], profiles[right[later], at, 0]
+        if x | y >= 0:
+            prefetch(store.values, x & VALUE_BITS)
+            prefetch(store.values, y & VALUE_BITS)
+        x, y = profiles[left[sooner], at, 0], profiles[right[sooner], at, 0]
+        if x | y >= 0 and x != y:
+            fetch_spelling(store, x + 0)
+            fetch_spelling(store, y + 0)
 
 
 @kernel
@@ -41,10 +52,7 @@ def judge_pairs(
     """If `detailed`, `findings` has a row for each pair. If not, a firm veto ends the work early."""
     slots, ungrouped = weights.slots, weights.ungrouped
     for pair in range(len(left)):
-        ahead = min(pair + _LOOK_AHEAD, len(left) - 1)
-        if left[ahead] != left[ahead - 1]:
-            _fetch_early(store, profiles, left, pair)
-        _fetch_early(store, profiles, right, pair)
+        _fetch_early(store, profiles, left, right, pair)
         a, b, found = profiles[left[pair]], profiles[right[pair]], findings[pair * detailed]
         verdicts[pair]["swapped"] = compare_slots(store, slots, a, b, found, 0, ungrouped)
         veto = NO_RULE if detailed else first_veto(slots, found, ungrouped, SUPPORTS | LOCAL)

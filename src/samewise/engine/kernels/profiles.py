@@ -52,15 +52,20 @@ def copy_profile(target: Ints, origin: Ints) -> None:
 
 
 @helper
+def fetch_spelling(store: Store, cell: int) -> None:
+    value = store.values[cell & VALUE_BITS]
+    prefetch(store.words, value["first"])
+    prefetch(store.text, value["start"])
+
+
+@helper
 def fetch_values(store: Store, later: Ints, sooner: Ints) -> None:
-    """Much of a comparison is waiting for memory, so ask for each link of the chain in advance."""
+    """Ask for the values of one profile, and the spellings of one that is needed sooner."""
     for at in range(len(later)):
         if later[at, 0] >= 0:
             prefetch(store.values, later[at, 0] & VALUE_BITS)
         if sooner[at, 0] >= 0:
-            value = store.values[sooner[at, 0] & VALUE_BITS]
-            prefetch(store.words, value["first"])
-            prefetch(store.text, value["start"])
+            fetch_spelling(store, sooner[at, 0] + 0)
 
 
 @kernel

@@ -2,25 +2,29 @@
 
 import math
 
+import numpy as np
+
 from samewise.arrays.compiled import helper, kernel, prefetch
 from samewise.arrays.types import Ints, Row, Table
 from samewise.fields.compare.alignment import pooled
 from samewise.fields.compare.levels import BIT
 
 UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
+_FRACTIONS = np.exp2(-np.arange(BIT) / BIT)
 _MOST_BITS = 45
 _OWN_HOLDERS = 2  # the entities being compared say nothing about how common their value is
 _NAME_REPEATS = 12  # a name meant to be unique is more likely repeated this often than shared
 
 
 @helper
-def _word_rarity(word: Row, holders: int, population: int) -> int:
+def _word_rarity(word: Row, holders: int, data_bits: float) -> int:
     """A word that nobody else has is as rare as its prior says, or as this much data can show."""
     if not word["prior"]:
         return 0
-    expected = max(holders - _OWN_HOLDERS, 0) + UNSEEN * math.exp2(-word["prior"] / BIT)
-    rarity = min(math.log2(population / expected), max(word["prior"] / BIT, math.log2(population)))
-    return int(max(rarity, 0.0) * BIT)
+    prior = word["prior"] / BIT
+    unseen = UNSEEN * _FRACTIONS[word["prior"] % BIT] / (1 << word["prior"] // BIT)
+    rarity = data_bits - math.log2(np.float32(max(holders - _OWN_HOLDERS, 0) + unseen))
+    return int(max(min(rarity, max(prior, data_bits)), 0.0) * BIT)
 
 
 @kernel
@@ -28,6 +32,7 @@ def rate_slot(
     words: Table, values: Table, holders: Ints, population: int, uniqueness: int, word_holders: Ints
 ) -> None:
     """`holders` counts the entities with each value. Fills the zeroed `word_holders` likewise."""
+    data_bits = math.log2(population)
     for index, value in enumerate(values):
         for at in range(value["first"], value["first"] + value["count"]):
             prefetch(word_holders, words[min(at + 16, len(words) - 1)]["code"])
@@ -35,7 +40,7 @@ def rate_slot(
     for index, value in enumerate(values):
         rarest = total = 0
         for word in words[value["first"] : value["first"] + value["count"]]:
-            rarity = _word_rarity(word, word_holders[word["code"]] + 0, population)
+            rarity = _word_rarity(word, word_holders[word["code"]] + 0, data_bits)
             word["rarity"], rarest, total = rarity, max(rarest, rarity), total + rarity
         others = holders[index] - (_NAME_REPEATS if uniqueness else _OWN_HOLDERS)
         as_a_whole = math.log2(population / others) if others > 0 else _MOST_BITS
