@@ -13,7 +13,7 @@ from samewise.engine.kernels.rating import UNSEEN, rate_slot
 from samewise.engine.packing import Packed
 from samewise.fields.compare.store import Store
 from samewise.fields.encoded import EncodedSlot
-from samewise.fields.kind import VETO_ONLY
+from samewise.fields.kind import IDENTIFIES, VETO_ONLY, Prior
 
 
 class Counts(NamedTuple):
@@ -29,6 +29,13 @@ def _code_words(store: Store, slot: EncodedSlot) -> int:
     numbered = distinct(words["hash"].copy())
     words["code"] = numbered.codes
     return len(numbered.firsts)
+
+
+def _own_holders(prior: Prior) -> tuple[int, int]:
+    """The two being compared; more for what is meant to be unique, and so repeats rather than recurs."""
+    if prior.role & IDENTIFIES:
+        return 6, 6
+    return 2, 12 if prior.uniqueness else 2
 
 
 class Rater:
@@ -63,6 +70,7 @@ class Rater:
                 holders,
                 population,
                 slot.prior.uniqueness,
+                _own_holders(slot.prior),
                 word_holders,
             )
         return Counts(word_holders, int(np.square(holders, dtype=np.int64).sum()) / population**2)

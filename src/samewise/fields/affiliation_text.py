@@ -36,7 +36,7 @@ def organisation_in(text: str) -> str:
         at for at, (_, words) in enumerate(kept) if not _terms("institution").isdisjoint(words)
     )
     head = next(named, None)
-    if head is None or len(kept[head][1]) < 2:
+    if head is None or len(kept[head][1]) < 2 or (head and len(segments) < 3):
         return text
     following = [part for part, words in kept[head + 1 :][:1] if not _locates(words)]
     return kept[head][0] + "".join(f" ({part})" for part in following)

@@ -85,17 +85,33 @@ def _places() -> Lexicon:
     )
 
 
+def _form_at_edge(words: Words, *, end: bool) -> tuple[Mask, Ints]:
+    """Two letters among other initials are no form, as in "Tarn U.S.A." and "A.B.C. Tarn"."""
+    inside, rows = lexicon("legal_forms").phrase_at_edge(words, end=end)
+    if not end:
+        rows[~_may_lead().take(rows)] = -1
+    initial = (words.size == 1) & ~words.has(HAS_DIGIT)
+    spaced = np.flatnonzero(inside & initial & (words.is_last if end else words.is_first))
+    spaced = spaced[lexicon("legal_forms").spellings.size.take(rows.take(words.owner[spaced])) == 2]
+    if end:
+        before = words.take(np.maximum(spaced - 2, 0))
+        spaced = spaced[
+            (before.size == 1)
+            & ~inside[spaced - 2]
+            & ~before.has(HAS_DIGIT)
+            & ~lexicon("numerals").holds(before)
+        ]
+    rows[words.owner[spaced]] = -1
+    return inside & (rows >= 0).take(words.owner), rows
+
+
 def _split_legal_form(words: Words) -> tuple[Mask, Ints]:
     """The words of the form at either end of each name, and its row in the list of forms."""
-    forms = lexicon("legal_forms")
-    trailing, rows = forms.phrase_at_edge(words, end=True)
-    bare = np.flatnonzero(rows.take(words.owner) < 0)
-    candidates = words.take(bare)
-    leading, leading_rows = forms.phrase_at_edge(candidates, end=False)
-    leading_rows = np.where(_may_lead().take(leading_rows), leading_rows, -1)
-    leading &= leading_rows.take(candidates.owner) >= 0
-    trailing[bare[leading]] = True
-    return trailing, np.maximum(rows, leading_rows)
+    in_form, rows = _form_at_edge(words, end=True)
+    bare = np.flatnonzero((rows < 0).take(words.owner))
+    leading, leading_rows = _form_at_edge(words.take(bare), end=False)
+    in_form[bare[leading]] = True
+    return in_form, np.maximum(rows, leading_rows)
 
 
 def _marks_place(words: Words) -> Mask:
@@ -175,7 +191,7 @@ COMPANY_NAME = Kind(
             COMPANY,
             _word_bits,
             company=Prior(
-                match=Odds(0.68, 0.09, 0.07, 0.12, 0.03, 0.01),
+                match=Odds(0.68, 0.09, 0.07, 0.12, 0.02, 0.01),
                 related=Odds(0.04, 0.01, 0.02, 0.18, 0.35, 0.37, 0.03),
                 role=NAME | DISTINCTIVE,
                 veto=Veto("names differ", (DIFFERENT, CONFLICT), IDENTIFIES),

@@ -10,7 +10,7 @@ from samewise.fields.word_lists import read_groups
 Order = Literal["dmy", "mdy"]
 Date = tuple[int, int, int]  # year, month and day; 0 where unknown
 
-_EARLIEST_YEAR = 1000
+_EARLIEST_YEAR = 1300
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 _TIME = re.compile(r"[t\s]+\d{1,2}:\d\d.*")
 _PIECE = re.compile(r"\d+|[a-z]{3,}|(?<![a-z])[x?]{2}")

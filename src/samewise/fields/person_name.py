@@ -199,8 +199,8 @@ PERSON_NAME = Kind(
             FAMILY_NAME,
             lambda words: _bits("family_names", words),
             person=Prior(
-                match=Odds(0.85, 0.09, 0.01, 0.03, 0.005, 0.015),
-                related=Odds(0.65, 0.07, 0.01, 0.03, 0.01, 0.25),
+                match=Odds(0.85, 0.09, 0.01, 0.03, 0.005, 0.01),
+                related=Odds(0.6, 0.07, 0.01, 0.03, 0.01, 0.3),
                 role=NAME | DISTINCTIVE,
             ),
             keys=(Key(keys.RARE_WORDS, 2), Key(keys.FIRST_LETTERS, 3, small_jobs_only=True)),

@@ -32,6 +32,7 @@ from samewise.fields.word_lists import read_groups
 from samewise.schema.settings import Column
 
 _DOT = ord(".")
+_LONGEST_BARE_SUFFIX = len("gov.uk")
 _HOSTS = alphabet(ALPHANUMERIC + ".-_+", marks="@")
 _PATHS = alphabet(ALPHANUMERIC + "-_/")
 _LINKEDIN_PAGE = re.compile(
@@ -86,6 +87,9 @@ def _registrable_domains(hosts: Words) -> Words:
     domains = hosts.resized(start, end - start)
     names = hash_spans(hosts.text, start, _after_next_dot(domains, start))
     is_shared = (_shared_hosts().find(domains.hash) >= 0) | (_shared_hosts().find(names) >= 0)
+    short = np.flatnonzero(domains.size <= _LONGEST_BARE_SUFFIX)
+    bare = Texts.of_spans(hosts.text, domains.start[short], domains.size[short]).strings()
+    is_shared[short] |= np.array([_domain_size(text) == 0 for text in bare], np.bool_)
     return domains.keep((size >= 0) & ~is_shared)
 
 

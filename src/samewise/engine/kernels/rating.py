@@ -12,26 +12,33 @@ from samewise.fields.compare.levels import BIT
 UNSEEN = 1000  # the data is read as if this many typical entities stood beside it
 _FRACTIONS = np.exp2(-np.arange(BIT) / BIT)
 _MOST_BITS = 45
-_OWN_HOLDERS = 2  # the entities being compared say nothing about how common their value is
-_NAME_REPEATS = 12  # a name meant to be unique is more likely repeated this often than shared
 
 
 @helper
-def _word_rarity(word: Row, holders: int, data_bits: float) -> int:
+def _word_rarity(word: Row, others: int, data_bits: float) -> int:
     """A word that nobody else has is as rare as its prior says, or as this much data can show."""
     if not word["prior"]:
         return 0
     prior = word["prior"] / BIT
     unseen = UNSEEN * _FRACTIONS[word["prior"] % BIT] / (1 << word["prior"] // BIT)
-    rarity = data_bits - math.log2(np.float32(max(holders - _OWN_HOLDERS, 0) + unseen))
+    rarity = data_bits - math.log2(np.float32(max(others, 0) + unseen))
     return int(max(min(rarity, max(prior, data_bits)), 0.0) * BIT)
 
 
 @kernel
 def rate_slot(
-    words: Table, values: Table, holders: Ints, population: int, uniqueness: int, word_holders: Ints
+    words: Table,
+    values: Table,
+    holders: Ints,
+    population: int,
+    uniqueness: int,
+    own: tuple[int, int],
+    word_holders: Ints,
 ) -> None:
-    """`holders` counts the entities with each value. Fills the zeroed `word_holders` likewise."""
+    """`holders` counts the entities with each value. Fills the zeroed `word_holders` likewise.
+
+    `own` is how many holders of a word, and of a value, say nothing about how common it is.
+    """
     data_bits = math.log2(population)
     for index, value in enumerate(values):
         for at in range(value["first"], value["first"] + value["count"]):
@@ -40,8 +47,8 @@ def rate_slot(
     for index, value in enumerate(values):
         rarest = total = 0
         for word in words[value["first"] : value["first"] + value["count"]]:
-            rarity = _word_rarity(word, word_holders[word["code"]] + 0, data_bits)
+            rarity = _word_rarity(word, word_holders[word["code"]] - own[0], data_bits)
             word["rarity"], rarest, total = rarity, max(rarest, rarity), total + rarity
-        others = holders[index] - (_NAME_REPEATS if uniqueness else _OWN_HOLDERS)
+        others = holders[index] - own[1]
         as_a_whole = math.log2(population / others) if others > 0 else _MOST_BITS
         value["rarity"] = min(pooled(rarest, total) + uniqueness * BIT, int(as_a_whole * BIT))

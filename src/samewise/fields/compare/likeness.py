@@ -22,7 +22,10 @@ def typo_rarity(a: Row, b: Row) -> int:
 @helper
 def are_established(a: Row, b: Row) -> bool:
     """Both are words in their own right, in the world or in this data."""
-    return bool(a["flags"] & b["flags"] & KNOWN or max(a["rarity"], b["rarity"]) < _COMMON)
+    both_common = max(a["rarity"], b["rarity"]) < min(
+        _COMMON, min(a["rarity"], b["rarity"]) + 2 * BIT
+    )
+    return bool(a["flags"] & b["flags"] & KNOWN or both_common)
 
 
 @helper

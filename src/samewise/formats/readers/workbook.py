@@ -45,9 +45,7 @@ def read_workbook(content: bytes, origin: str) -> list[Table]:
         or table.frame.columns == largest.frame.columns
         or (table.frame.height and sum(map(is_known_header, table.frame.columns)) >= 2)
     ]
-    for _, table in tables:
-        if not any(table is other for other in chosen):
-            chosen[0] = chosen[0].noting(
-                f"skipped sheet {table.name!r}: hidden, or no list of records"
-            )
+    skipped = [table.name for _, table in tables if all(table is not other for other in chosen)]
+    for name in skipped:
+        chosen[0] = chosen[0].noting(f"skipped sheet {name!r}: hidden, or no list of records")
     return chosen
