@@ -12,8 +12,42 @@ import samewise
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-GIVEN = "Amara Boris Celia Dmitri Edith Farid Greta Hugo Ines Jonas Katya Lionel Maren Nils".split()
-SYLLABLES = "bar cor del fen gal hol kir lom mar nes pol quil ros tav ulm ver wick zan".split()
+GIVEN = [
+    "Amara",
+    "Boris",
+    "Celia",
+    "Dmitri",
+    "Edith",
+    "Farid",
+    "Greta",
+    "Hugo",
+    "Ines",
+    "Jonas",
+    "Katya",
+    "Lionel",
+    "Maren",
+    "Nils",
+]
+SYLLABLES = [
+    "bar",
+    "cor",
+    "del",
+    "fen",
+    "gal",
+    "hol",
+    "kir",
+    "lom",
+    "mar",
+    "nes",
+    "pol",
+    "quil",
+    "ros",
+    "tav",
+    "ulm",
+    "ver",
+    "wick",
+    "zan",
+]
 
 
 @pytest.fixture

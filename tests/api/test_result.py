@@ -37,9 +37,8 @@ def test_golden_record_takes_the_commonest_original_and_keeps_the_address_togeth
 
 def test_records_keep_the_input_even_where_headers_clash(frame):
     records = samewise.resolve(frame("name,source,entity\n Tarn Ltd ,web,x")).records
-    assert records.drop("id").to_dicts() == [
-        {"source": "frame1", "entity": "e1", "name": " Tarn Ltd ", "input_source": "web", "input_entity": "x"}
-    ]  # fmt: skip
+    assert records.columns == ["source", "id", "entity", "name", "input_source", "input_entity"]
+    assert records.drop("id").rows() == [("frame1", "e1", " Tarn Ltd ", "web", "x")]
 
 
 def test_no_rows(frame, tmp_path):

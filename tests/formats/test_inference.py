@@ -4,9 +4,9 @@ import pytest
 import samewise
 
 PEOPLE = """
-1,Margaret,Johnson,F,1961-10-17,12 Alder Close,Leeds,LS6 2QT,United Kingdom,+44 113 496 0142,mj@post.example
-2,Thomas,Alvarez,M,1984-02-09,4 Ferry Lane,Bristol,BS1 4DJ,United Kingdom,+44 117 496 0177,ta@post.example
-3,Helen,Nguyen,F,1972-12-30,88 Canal Road,Glasgow,G4 0DS,United Kingdom,+44 141 496 0105,hn@post.example
+1,Margaret,Johnson,F,1961-10-17,12 Alder Close,Leeds,LS6 2QT,UK,+44 113 496 0142,mj@post.example
+2,Thomas,Alvarez,M,1984-02-09,4 Ferry Lane,Bristol,BS1 4DJ,UK,+44 117 496 0177,ta@post.example
+3,Helen,Nguyen,F,1972-12-30,88 Canal Road,Glasgow,G4 0DS,UK,+44 141 496 0105,hn@post.example
 """
 
 
@@ -46,7 +46,8 @@ def test_values_alone_are_enough(reading):
         ("name,company\nAnn Voss,Tarn Ltd\nHelen Quill,Orlath BV", "person_name employer"),
         ("company,director\nTarn Ltd,Ann Voss\nOrlath BV,Helen Quill", "company_name officer"),
         (
-            "full_name,school_name,father_name\nAnn Voss,Weir Academy,Paul Voss\nBo Tarn,Weir Academy,Jo Tarn\nAl Quill,Mill School,Ed Quill",
+            "full_name,school_name,father_name\nAnn Voss,Weir Academy,Paul Voss\n"
+            "Bo Tarn,Weir Academy,Jo Tarn\nAl Quill,Mill School,Ed Quill",
             "person_name text text",
         ),
         ("name,aka\nTarn Ltd,Voss Mills", "company_name company_name"),

@@ -9,10 +9,10 @@ import polars as pl
 
 from samewise.api import metrics
 from samewise.api.explanation import Explanation
-from samewise.api.job import Progress
 from samewise.api.metrics import PairCounts, Scores
 from samewise.api.resolving import resolve
 from samewise.api.result import Result
+from samewise.api.startup import Progress
 from samewise.api.tables import sources_in
 from samewise.formats.labels import CLUSTER_COLUMNS, read_labels
 from samewise.formats.reading import read_file

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samewise.api.constraints import among
-from samewise.api.job import Progress
+from samewise.api.startup import Progress
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.clustering import Constraints

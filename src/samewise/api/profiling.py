@@ -1,11 +1,11 @@
 """Show how sources would be read, without resolving them."""
 
 from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-from samewise.api.job import COMPILING, Config, Progress, open_job
-from samewise.arrays.compiled import on_first_compile
+from samewise.api.job import open_job
+from samewise.api.startup import Progress, started
 from samewise.formats.columns import Sheet
 from samewise.schema.settings import Settings
 
@@ -51,10 +51,11 @@ def _source_profile(sheet: Sheet) -> SourceProfile:
 
 
 def profile(
-    *paths_or_frames: Any, config: Config = None, progress: Progress | None = None
+    *paths_or_frames: Any,
+    config: str | Path | Settings | None = None,
+    progress: Progress | None = None,
 ) -> Profile:
     """Each column's meaning, fill rate and commonest values. Arguments are as for `resolve`."""
-    report = progress or (lambda _: None)
-    with on_first_compile(partial(report, COMPILING)):
-        job = open_job(paths_or_frames, report, config=config)
+    with started(paths_or_frames, progress or (lambda _: None)) as tables:
+        job = open_job(tables, [], config)
     return Profile(job.settings, tuple(map(_source_profile, job.sheets)), tuple(job.warnings))

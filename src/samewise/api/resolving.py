@@ -1,29 +1,27 @@
 """Resolve sources, and explain a pair of their records."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from samewise.api.constraints import apply_decisions
-from samewise.api.explanation import Explanation
-from samewise.api.job import COMPILING, Config, Progress, open_job
-from samewise.api.population import resolve_populations
-from samewise.api.result import Result
-from samewise.arrays.compiled import on_first_compile
-from samewise.formats.decisions import read_decisions
-from samewise.formats.records import group_rows
+from samewise.api.startup import Progress, started
+from samewise.formats.reading import paths_among
+
+if TYPE_CHECKING:
+    from samewise.api.explanation import Explanation
+    from samewise.api.result import Result
+    from samewise.schema.settings import Settings
 
 
 def resolve(
     *paths_or_frames: Any,
     link: bool = False,
     preset: str | None = None,
-    config: Config = None,
+    config: "str | Path | Settings | None" = None,
     decisions: str | Path | Sequence[str | Path] = (),
     merge_probability: float | None = None,
     progress: Progress | None = None,
-) -> Result:
+) -> "Result":
     """Decide which rows are the same person or company.
 
     Args:
@@ -40,25 +38,18 @@ def resolve(
     """
     report = progress or (lambda _: None)
     files = [Path(decisions)] if isinstance(decisions, str | Path) else list(map(Path, decisions))
-    with on_first_compile(partial(report, COMPILING)):
-        decided = [decision for path in files for decision in read_decisions(path)]
+    with started(paths_or_frames, report) as tables:
+        from samewise.api.job import open_job
+        from samewise.api.result import Result
+
+        inputs = paths_among([*paths_or_frames, config, *files])
         job = open_job(
-            paths_or_frames,
-            report,
-            preset,
-            config,
-            link=link or None,
-            merge_probability=merge_probability,
+            tables, inputs, config, preset, link=link or None, merge_probability=merge_probability
         )
-        job.input_paths.extend(path.absolute() for path in files)
-        records = group_rows(job.sheets, job.settings)
-        records, constraints = apply_decisions(decided, records, job.settings.link)
-        return Result(
-            job, records, resolve_populations(records, job.settings, constraints, report), decided
-        )
+        return Result(job, files, report)
 
 
-def explain(left: str, right: str, *paths_or_frames: Any, **options: Any) -> Explanation:
+def explain(left: str, right: str, *paths_or_frames: Any, **options: Any) -> "Explanation":
     """Resolve the sources and explain two records, each given as `SOURCE:ID`.
 
     Takes the options of `resolve`. To explain several pairs, use `Result.explain`.

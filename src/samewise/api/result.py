@@ -8,13 +8,15 @@ import numpy as np
 import polars as pl
 
 from samewise.api import tables
+from samewise.api.constraints import apply_decisions
 from samewise.api.explanation import Explanation, explain_pair
 from samewise.api.job import Job
-from samewise.api.population import Population
+from samewise.api.population import resolve_populations
+from samewise.api.startup import Progress
 from samewise.api.summary import Summary, summarise
-from samewise.formats.decisions import Decision, read_decisions
+from samewise.formats.decisions import read_decisions
 from samewise.formats.output import check_destination, write_folder
-from samewise.formats.records import Records
+from samewise.formats.records import group_rows
 from samewise.schema.errors import OutputError, SamewiseError
 from samewise.schema.settings import Settings
 
@@ -22,12 +24,13 @@ from samewise.schema.settings import Settings
 class Result:
     """Entities and the evidence for them. Each table is built when it is first used."""
 
-    def __init__(
-        self, job: Job, records: Records, populations: list[Population], decisions: list[Decision]
-    ) -> None:
-        self._job, self._records, self._populations = job, records, populations
-        self._decisions = decisions
-        self._entities = tables.number_entities(records, populations)
+    def __init__(self, job: Job, decision_files: list[Path], progress: Progress) -> None:
+        self._job = job
+        self._decisions = [decision for path in decision_files for decision in read_decisions(path)]
+        records = group_rows(job.sheets, job.settings)
+        self._records, constraints = apply_decisions(self._decisions, records, job.settings.link)
+        self._populations = resolve_populations(self._records, job.settings, constraints, progress)
+        self._entities = tables.number_entities(self._records, self._populations)
 
     @property
     def settings(self) -> Settings:
@@ -57,7 +60,7 @@ class Result:
 
     @cached_property
     def related(self) -> pl.DataFrame:
-        """Households, corporate groups and shared agents: a row for each member, with the reason."""
+        """Households, corporate groups and shared agents: a row for each member, and why."""
         return tables.related_table(self._populations, self._entities, self.entities)
 
     @cached_property
@@ -91,7 +94,7 @@ class Result:
             "clusters.csv": lambda: self.clusters,
             "settings.toml": self.settings.to_toml,
         }
-        write_folder(folder, files)
+        write_folder(folder, files, guard_cells=self._records.may_hold_formulas())
 
     def _check_no_decision_is_lost(self, review: Path) -> None:
         if not review.exists():

@@ -122,9 +122,9 @@ def _warnings(records: Records, population: Population) -> list[str]:
     elif (share := share_indistinct(population.resolution)) > 0.5:
         fields = dict.fromkeys(slot.field for slot in population.resolution.packed.slots)
         warnings.append(
-            f"The columns ({', '.join(fields)}) cannot tell {share:.0%} of the {population.entity_type} "
-            "records from a namesake: even exact copies could be strangers, so they were not merged. "
-            "A birth date, address, email or identifier would help."
+            f"The columns ({', '.join(fields)}) cannot tell {share:.0%} of the "
+            f"{population.entity_type} records from a namesake: even exact copies could be "
+            "strangers, so they were not merged. An address, email or identifier would help."
         )
     return warnings
 

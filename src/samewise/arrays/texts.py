@@ -68,9 +68,8 @@ class Texts:
     @classmethod
     def of_parts(cls, parts: Sequence["Texts"], gaps: Sequence[int]) -> Self:
         """Join the parts row by row, with `gaps[i]` part breaks before part i and a space after."""
-        offsets = offsets_of(
-            sum(part.sizes + gap + 1 for part, gap in zip(parts, gaps, strict=True))
-        )  # type: ignore[arg-type]
+        sizes = np.sum([part.sizes for part in parts], axis=0)
+        offsets = offsets_of(sizes + sum(gaps) + len(gaps))
         out = np.full(offsets[-1], PART_BREAK, np.uint8)
         targets = offsets[:-1].copy()
         for part, gap in zip(parts, gaps, strict=True):

@@ -1,9 +1,13 @@
-"""Run kernels and NumPy calls on every core."""
+"""Run kernels and NumPy calls on every core, and never on more threads than that.
+
+Extra threads would only fight over the GIL. So a caller works through its own items, and takes on
+a helper whenever a core is free, which may be in the middle of a nested call.
+"""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -11,38 +15,74 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 
-_worker = threading.local()
+class _Cores:
+    """Counts the cores that nobody is using. POLARS_MAX_THREADS limits them."""
+
+    def __init__(self) -> None:
+        self._spare, self._lock = pl.thread_pool_size() - 1, threading.Lock()
+
+    def add(self, count: int) -> None:
+        with self._lock:
+            self._spare += count
+
+    def claim(self) -> bool:
+        with self._lock:
+            is_free = self._spare > 0
+            self._spare -= is_free
+            return is_free
 
 
-def _set_crowded(is_crowded: bool) -> None:
-    _worker.is_crowded = is_crowded
+_CORES = _Cores()
 
 
-def each_in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-    """Map `work` over `items`, keeping their order. POLARS_MAX_THREADS limits the threads.
+class _Map:
+    def __init__(self, work: Callable[[Any], Any], items: Iterable[Any]) -> None:
+        self._work, self._waiting = work, deque(enumerate(items))
+        self._helpers: list[threading.Thread] = []
+        self._results: list[Any] = [None] * len(self._waiting)
+        self._errors: dict[int, BaseException] = {}
 
-    Inside a map that already fills the cores, more threads would only fight over the GIL.
-    """
-    items, cores = list(items), pl.thread_pool_size()
-    if min(len(items), cores) < 2 or getattr(_worker, "is_crowded", False):
-        yield from map(work, items)
-        return
-    with ThreadPoolExecutor(
-        cores, initializer=_set_crowded, initargs=(len(items) >= cores,)
-    ) as pool:
-        yield from pool.map(work, items)
+    def _drain(self) -> None:
+        while not self._errors:
+            try:
+                at, item = self._waiting.popleft()
+            except IndexError:
+                return
+            try:
+                if self._waiting and _CORES.claim():
+                    helper = threading.Thread(target=self._help)
+                    helper.start()
+                    self._helpers.append(helper)
+                self._results[at] = self._work(item)
+            except BaseException as error:
+                self._errors[at] = error
+
+    def _help(self) -> None:
+        self._drain()
+        _CORES.add(1)
+
+    def run(self) -> list[Any]:
+        self._drain()
+        while self._helpers:
+            _CORES.add(1)  # ours, while we wait
+            try:
+                self._helpers.pop().join()
+            finally:
+                _CORES.add(-1)
+        if self._errors:
+            raise self._errors[min(self._errors)]
+        return self._results
 
 
 def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
-    return list(each_in_parallel(work, items))
+    """Map `work` over `items`, keeping their order. The earliest item's error is raised."""
+    return _Map(work, items).run()
 
 
 def both(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
-    """Run two things at once."""
-    with ThreadPoolExecutor(1) as pool:
-        started = pool.submit(first)
-        other = second()
-        return started.result(), other
+    """Run two things at once. The caller's thread takes the first."""
+    one, two = _Map(lambda task: task(), (first, second)).run()
+    return one, two
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -4,7 +4,7 @@ import string
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,7 +28,7 @@ ALPHANUMERIC = string.ascii_letters + string.digits
 
 
 def alphabet(keep: str = ALPHANUMERIC, skip: str = "", marks: str = "", links: str = "") -> Bytes:
-    """Which bytes are kept (in lower case) or skipped. The rest, marks and links too, end a word."""
+    """Bytes to keep (in lower case) or skip. The rest, marks and links too, end a word."""
     table = np.full(256, _BREAK, np.uint8)
     table[list(skip.encode())] = _SKIP
     table[list(marks.encode())] = _MARK
@@ -155,19 +155,21 @@ class Words:
 
     @property
     def is_number(self) -> Mask:
-        return np.equal(self.flags & (HAS_DIGIT | HAS_LETTER), HAS_DIGIT)
+        return self.has(HAS_DIGIT) & ~self.has(HAS_LETTER)
 
     def after(self, mask: Mask) -> Mask:
         """The words that directly follow a masked word of the same value."""
         follows = np.zeros(len(self), np.bool_)
         follows[1:] = mask[:-1]
-        return follows & ~self.is_first
+        follows &= ~self.is_first
+        return follows
 
     def before(self, mask: Mask) -> Mask:
         """The words that directly precede a masked word of the same value."""
         precedes = np.zeros(len(self), np.bool_)
         precedes[:-1] = mask[1:]
-        return precedes & ~self.is_last
+        precedes &= ~self.is_last
+        return precedes
 
     def beside(self, mask: Mask) -> Mask:
         """All words of the values that have a masked word."""
@@ -178,10 +180,18 @@ class Words:
     def onwards(self, mask: Mask) -> Mask:
         """Each value's words from its first masked word on."""
         latest: Ints = np.maximum.accumulate(np.where(mask, self.owner, -1))
-        return np.equal(latest, self.owner)
+        reached: Mask = latest == self.owner
+        return reached
 
     def take(self, indices: Longs) -> "Words":
-        columns = self.owner, self.start, self.size, self.hash, self.flags, self.part
+        columns: tuple[Any, ...] = (
+            self.owner,
+            self.start,
+            self.size,
+            self.hash,
+            self.flags,
+            self.part,
+        )
         return Words(self.count, self.text, *(column.take(indices) for column in columns))
 
     def keep(self, mask: Mask) -> "Words":
@@ -226,7 +236,7 @@ class Words:
         return replace(self.take(ranges(firsts, sizes)), count=len(choice), owner=owner)
 
     def value_hashes(self) -> Longs:
-        """A hash of each value's words in order, and of the flags that cleaning gave them; 0 for a value with none."""
+        """A hash of each value's words in order and their flags; 0 for a value with none."""
         out = np.zeros(self.count, np.int64)
         _chain_hashes(self.owner, self.hash, self.flags, out)
         return out

@@ -66,11 +66,11 @@ def resolve(
 
     Example: samewise resolve a.csv b.xlsx -o out
     """
-    from samewise.cli import views
+    from samewise.cli.terminal import ProgressLines
     from samewise.formats.output import check_destination
 
     check_destination(out, filter(None, [*files, config, *(decisions or [])]))
-    progress = views.ProgressLines()
+    progress = ProgressLines()
     result = samewise.resolve(
         *files,
         link=link,
@@ -81,6 +81,8 @@ def resolve(
     )
     progress("Writing")
     result.write(out)
+    from samewise.cli import views
+
     if as_json:
         views.print_json(result.summary)
     else:
@@ -103,7 +105,7 @@ def explain(
 
     Example: samewise explain a:17 b:4 a.csv b.xlsx
     """
-    from samewise.cli import views
+    from samewise.cli.terminal import ProgressLines
 
     explanation = samewise.explain(
         left,
@@ -113,8 +115,10 @@ def explain(
         config=config,
         decisions=decisions or (),
         merge_probability=merge_probability,
-        progress=views.ProgressLines(),
+        progress=ProgressLines(),
     )
+    from samewise.cli import views
+
     (views.print_json if as_json else views.print_explanation)(explanation)
 
 
@@ -124,9 +128,11 @@ def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
 
     Example: samewise profile a.csv
     """
+    from samewise.cli.terminal import ProgressLines
+
+    found = samewise.profile(*files, config=config, progress=ProgressLines())
     from samewise.cli import views
 
-    found = samewise.profile(*files, config=config, progress=views.ProgressLines())
     (views.print_json if as_json else views.print_profile)(found)
 
 
@@ -140,9 +146,11 @@ def evaluate(
 
     Example: samewise evaluate out/clusters.csv truth.csv
     """
+    from samewise.cli.terminal import ProgressLines
+
+    found = samewise.evaluate(clusters, truth, progress=ProgressLines())
     from samewise.cli import views
 
-    found = samewise.evaluate(clusters, truth, progress=views.ProgressLines())
     (views.print_json if as_json else views.print_evaluation)(found)
 
 
@@ -151,7 +159,7 @@ def run() -> None:
     try:
         app(prog_name="samewise")
     except (samewise.SamewiseError, MemoryError) as error:
-        from samewise.cli.views import printable
+        from samewise.cli.terminal import printable
 
         typer.echo(f"samewise: {printable(str(error)) or 'out of memory'}", err=True)
         sys.exit(1)

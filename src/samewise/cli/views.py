@@ -1,9 +1,7 @@
 """Present results in the terminal. Users' text is never read as markup or control codes."""
 
 import json
-import re
 import sys
-import time
 from collections.abc import Iterable
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -15,20 +13,14 @@ from rich.text import Text
 
 from samewise.api.evaluation import Evaluation
 from samewise.api.explanation import Explanation
-from samewise.api.job import COMPILING
 from samewise.api.profiling import Profile
 from samewise.api.summary import Summary
+from samewise.cli.terminal import printable
 from samewise.formats.table import counted
 from samewise.schema.settings import IGNORE, Column, Settings
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_QUIET_SECONDS = 1.5
 _IGNORED_SHOWN = 5
 _PIPE_WIDTH = 160
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(" ", text)
 
 
 def _console() -> Console:
@@ -52,17 +44,6 @@ def _table(headers: list[str], rows: Iterable[Iterable[str]]) -> None:
 
 def _short(text: str, limit: int = 40) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
-
-
-class ProgressLines:
-    """Prints each stage on standard error, once a run has gone on for a while."""
-
-    def __init__(self) -> None:
-        self._started = time.monotonic()
-
-    def __call__(self, stage: str) -> None:
-        if stage == COMPILING or time.monotonic() - self._started > _QUIET_SECONDS:
-            print(f"{stage}...", file=sys.stderr, flush=True)
 
 
 def print_json(result: Any) -> None:
@@ -109,9 +90,7 @@ def print_summary(summary: Summary, folder: Path) -> None:
     for source in summary.sources:
         notes = [counted(source.rows, "row"), *source.notes]
         if source.rows_sharing_an_id:
-            notes.append(
-                f"{counted(source.rows_sharing_an_id, 'row')} combined with another of the same id"
-            )
+            notes.append(f"{counted(source.rows_sharing_an_id, 'row')} combined by a shared id")
         notes += [
             f"{counted(n, 'unusable value')} in {column}" for column, n in source.unusable.items()
         ]
@@ -124,7 +103,8 @@ def print_summary(summary: Summary, folder: Path) -> None:
     _print_warnings(summary.warnings)
     entities = "1 entity" if summary.entities == 1 else f"{summary.entities:,} entities"
     _say(
-        f"{counted(summary.records, 'record')}, {entities} (the largest has {summary.largest_entity:,}), "
+        f"{counted(summary.records, 'record')}, {entities} "
+        f"(the largest has {summary.largest_entity:,}), "
         f"{counted(summary.review_pairs, 'pair')} to review. Results are in {folder}",
         "bold",
     )
@@ -161,7 +141,8 @@ def _values(originals: list[str], cleaned: list[str]) -> str:
 
 def print_explanation(found: Explanation) -> None:
     _say(
-        f"{found.left} ({found.left_entity}) and {found.right} ({found.right_entity}): {found.outcome}",
+        f"{found.left} ({found.left_entity}) and {found.right} ({found.right_entity}): "
+        f"{found.outcome}",
         "bold",
     )
     _say(f"Why: {found.reason}")
@@ -199,15 +180,15 @@ def print_evaluation(found: Evaluation) -> None:
     _table(["", "precision", "recall", "F1"], rows)
     pairs = found.pairs
     _say(
-        f"{counted(pairs.true, 'true pair')}, {pairs.correct:,} found, {pairs.predicted - pairs.correct:,} merged wrongly"
+        f"{counted(pairs.true, 'true pair')}, {pairs.correct:,} found, "
+        f"{pairs.predicted - pairs.correct:,} merged wrongly"
     )
     if found.never_candidates is None:
-        _say(
-            "No explanations: the clusters do not follow from a records.csv and settings.toml beside them"
-        )
+        _say("No explanations: no records.csv and settings.toml beside the clusters give them")
     else:
         _say(
-            f"Never candidates: {found.never_candidates:,}, of which {found.missed_never_candidates:,} were missed"
+            f"Never candidates: {found.never_candidates:,}, "
+            f"of which {found.missed_never_candidates:,} were missed"
         )
     for title, mistakes in (("False merge", found.false_merges), ("Miss", found.misses)):
         for mistake in mistakes:

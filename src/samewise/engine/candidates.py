@@ -111,7 +111,7 @@ def _sharing_two(a: _Index, b: _Index) -> _Pairs:
 def _passes(indexes: list[_Index]) -> Iterator[Callable[[], _Pairs]]:
     for index in indexes:
         yield partial(_sharing_one, index)
-        if len(index.columns) > 1:
+        if len(index.columns) > 1 and index.limit > _BLOCK_LIMITS[0]:
             yield partial(_sharing_two, index, index)
     crowded = [i for i in indexes if i.topic and any(c[:, 1].max() > i.limit for c in i.columns)]
     crowded = sorted(crowded, key=lambda index: index.topic == OTHER)[:_MAX_COMBINED]

@@ -67,13 +67,13 @@ def _could_be_same(packed: Packed, weights: Weights, findings: Table) -> Mask:
 
 
 def _teaching_levels(weights: Weights, findings: Table, labelled: Mask) -> list[Longs]:
-    """Each slot's levels, but only of pairs that are labelled, or no strangers even without its group."""
+    """Each slot's levels in the pairs that are labelled, or no strangers without its group."""
     groups = weights.slots["group"]
 
     def vouched_without(group: int) -> Mask:
         slots = weights.slots.copy()
         slots["role"][groups == group] = VETO_ONLY
-        return np.greater(_verdicts(weights._replace(slots=slots), findings.copy())["strangers"], 0)
+        return _verdicts(weights._replace(slots=slots), findings.copy())["strangers"] > 0
 
     vouched = in_parallel(vouched_without, range(groups.max(initial=0) + 1))
     return [
@@ -83,14 +83,15 @@ def _teaching_levels(weights: Weights, findings: Table, labelled: Mask) -> list[
 
 
 def _tally(levels: list[Longs], chances: Floats) -> Floats:
-    return np.array([np.bincount(row, chances, MISSING + 1)[:MISSING] for row in levels]).reshape(
-        -1, MISSING
-    )
+    return np.array(
+        [np.bincount(row, chances, MISSING + 1)[:MISSING] for row in levels], np.float64
+    ).reshape(-1, MISSING)
 
 
 def _blend(prior: Floats, seen: Floats) -> Floats:
     odds = (seen + PRIOR_PAIRS * prior) / (seen.sum(axis=1, keepdims=True) + PRIOR_PAIRS)
-    return np.maximum(odds, prior * _LEAST_OF_PRIOR)
+    blended: Floats = np.maximum(odds, prior * _LEAST_OF_PRIOR)
+    return blended
 
 
 def _drop_noisy_vetoes(packed: Packed, slots: Table, same: Floats, related: Floats) -> None:
@@ -135,12 +136,20 @@ def _namesakes(packed: Packed, weights: Weights, findings: Table, now: Floats) -
 
 
 def _sample(examples: Examples) -> tuple[Ints, Ints, Floats, int]:
-    """The pairs to learn from, each one's label (NaN for none), and what an unlabelled one stands for."""
+    """Pairs to learn from, their labels (NaN for none), and how many an unlabelled one is."""
     stride = len(examples.left) // _SAMPLE_PAIRS + 1
     unlabelled = np.column_stack([examples.left[::stride], examples.right[::stride]])
     parts = unlabelled, examples.same, examples.different
     left, right = np.ascontiguousarray(np.concatenate(parts, dtype=np.int32).T)
     return left, right, np.repeat([np.nan, 1, 0], [len(part) for part in parts]), stride
+
+
+def _has_settled(earlier: Weights, later: Weights) -> bool:
+    moves = [
+        *(later.slots["match"] - earlier.slots["match"]).flat,
+        *np.subtract(later.related_priors, earlier.related_priors),
+    ]
+    return bool(np.abs(moves).max() <= 1)
 
 
 def fit(packed: Packed, counts: list[Counts], examples: Examples, merge_at: int) -> Weights:
@@ -173,7 +182,9 @@ def fit(packed: Packed, counts: list[Counts], examples: Examples, merge_at: int)
             namesakes=_namesakes(packed, weights, findings, estimate.namesakes),
             same_pairs=same[unlabelled].sum() * stride,
         )
-        weights = weights_for(packed, counts, estimate, merge_at)
+        earlier, weights = weights, weights_for(packed, counts, estimate, merge_at)
+        if round_number > 2 and _has_settled(earlier, weights):
+            break
     bounded = np.clip(
         estimate.same_per_related, 0, TRAITS[packed.entity_type].most_same_per_related
     )

@@ -154,7 +154,7 @@ def pack(encoded: Encoded) -> Packed:
     names, size = _name_hashes(encoded), len(encoded.source)
     columns = list(zip(encoded.slots, encoded.columns, strict=True))
     shared = in_parallel(lambda entry: drop_shared_values(encoded.store, *entry, names), columns)
-    (record_of_node, contents), branches = both(
+    ordered, branches = both(
         lambda: _order_records(encoded, names),
         lambda: [
             branch_slot(encoded.store, s, cells, names)
@@ -162,6 +162,7 @@ def pack(encoded: Encoded) -> Packed:
             if s.prior.role & SITE
         ],
     )
+    record_of_node, contents = ordered
     columns = sorted([*columns, *filter(None, branches)], key=lambda entry: _slot_order(entry[0]))
     node_of_record = np.empty(size, np.int32)
     node_of_record[record_of_node] = np.arange(size)

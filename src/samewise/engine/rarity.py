@@ -32,7 +32,7 @@ def _code_words(store: Store, slot: EncodedSlot) -> int:
 
 
 def _own_holders(prior: Prior) -> tuple[int, int]:
-    """The two being compared; more for what is meant to be unique, and so repeats rather than recurs."""
+    """The two being compared; more if it is meant to be unique, as they are likely one."""
     if prior.role & IDENTIFIES:
         return 6, 6
     return 2, 12 if prior.uniqueness else 2

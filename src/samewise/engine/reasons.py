@@ -15,7 +15,7 @@ _RULES = {
     evidence.TOO_COMMON: "what they share is too common to single one person out",
     evidence.ELSEWHERE: "only the name agrees, and their sites and contacts differ",
     evidence.AMBIGUOUS: "one of them fits another entity about as well",
-    evidence.SAME_SOURCE: "one source would have two records in the entity, and link rules that out",
+    evidence.SAME_SOURCE: "it would take two records of one source, and link rules that out",
     evidence.DECIDED_APART: "a decision says that they are different",
 }
 _SAMPLE_ROWS = 2000
@@ -26,7 +26,7 @@ def describe_rule(resolution: Resolution, rule: int) -> str | None:
     if rule < 0:
         return _RULES.get(rule)
     slot = resolution.packed.slots[rule]
-    return slot.prior.veto and f"veto on {slot.field}: {slot.prior.veto.reason}"
+    return f"veto on {slot.field}: {slot.prior.veto.reason}" if slot.prior.veto else None
 
 
 def compare_nodes(

@@ -75,9 +75,10 @@ def _is_title(words: Words) -> Mask:
     """Lord is a title in Lord Voss, but not in Peter Lord or in "Lord, Peter"."""
     may_be_family = words.is_last | words.before(words.has(MARKED))
     may_be_family = (words.part == _FAMILY) | ((words.part == _WHOLE) & may_be_family)
-    titles = lexicon("person_terms", "title").holds(words) & ~may_be_family
+    titles: Mask = lexicon("person_terms", "title").holds(words) & ~may_be_family
     honours = lexicon("person_terms", "honour").holds(words) & ~words.is_first
-    return titles | honours | np.equal(words.part, _TITLE) | np.equal(words.part, _SUFFIX)
+    declared: Mask = (words.part == _TITLE) | (words.part == _SUFFIX)
+    return honours | declared | titles
 
 
 def _is_style(words: Words) -> Mask:
@@ -110,7 +111,8 @@ def _corrected_order(words: Words, family: Mask) -> Mask:
     )
     pair = (counts == 2) & words.beside(family) & words.beside(~family)
     enough = np.where(words.part == _WHOLE, 0, 4)
-    return np.not_equal(family, (pair & (wrong_way > 10)) | ((counts == 1) & (wrong_way > enough)))
+    turned: Mask = (pair & (wrong_way > 10)) | ((counts == 1) & (wrong_way > enough))
+    return family ^ turned
 
 
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:

@@ -64,7 +64,8 @@ def _domain_size(parent: str) -> int:
 
 def _after_next_dot(hosts: Words, start: Longs) -> Longs:
     dots = np.append(np.flatnonzero(hosts.text == _DOT), len(hosts.text))
-    return np.minimum(dots.take(np.searchsorted(dots, start)) + 1, hosts.start + hosts.size)
+    after: Longs = dots.take(np.searchsorted(dots, start)) + 1
+    return after.clip(max=hosts.start + hosts.size)
 
 
 def _registrable_domains(hosts: Words) -> Words:

@@ -7,16 +7,20 @@ from samewise.arrays.threads import in_parallel
 from samewise.formats.table import distinct_names
 
 _STARTS_FORMULA = r"^(?:[\t\r]|\s*[=+@\-＝＋＠－])"
-_COULD_START = np.isin(np.arange(256), list(b"=+@- \t\r\n\xc2\xef"))
+COULD_START_FORMULA = np.isin(np.arange(256), list(b"=+@- \t\r\n\x0b\x0c\xc2\xe1\xe2\xe3\xef"))
 _PHONE_OR_NUMBER = r"(?i)^\s*[+-][\d\s()./,;+-]*(?:(?:x|ext\.?|e[+-]?)\s?\d+)?\s*$"
 _PLAIN_ID = r"^[+@-][\w.@+-]*$"  # without brackets, bars or spaces it can call nothing
 _ID_COLUMNS = ("source", "id", "left_source", "left_id", "right_source", "right_id")
 
 
-def _guarded(column: pl.Series) -> pl.Series:
-    # Looking at one byte is much faster than matching, and rules out nearly every cell.
+def formula_suspects(column: pl.Series) -> pl.Series:
+    """Looking at one byte is much faster than matching, and rules out nearly every cell."""
     first_bytes = column.cast(pl.Binary).bin.get(0, null_on_oob=True).fill_null(0).to_numpy()
-    suspects = pl.Series(np.flatnonzero(_COULD_START.take(first_bytes)))
+    return pl.Series(np.flatnonzero(COULD_START_FORMULA.take(first_bytes)))
+
+
+def _guarded(column: pl.Series) -> pl.Series:
+    suspects = formula_suspects(column)
     if suspects.is_empty():
         return column
     cells = column.gather(suspects)
@@ -28,10 +32,12 @@ def _guarded(column: pl.Series) -> pl.Series:
     return column.clone().scatter(suspects.filter(risky), "'" + cells.filter(risky))
 
 
-def as_plain_text(frame: pl.DataFrame) -> pl.DataFrame:
+def as_plain_text(frame: pl.DataFrame, guard_cells: bool) -> pl.DataFrame:
     """Put an apostrophe before each cell and header that would be taken for a formula."""
     headers = distinct_names(_guarded(pl.Series(frame.columns)).to_list())
-    columns = in_parallel(lambda c: _guarded(c) if c.dtype == pl.String else c, frame)
+    columns = in_parallel(
+        lambda c: _guarded(c) if guard_cells and c.dtype == pl.String else c, frame
+    )
     return pl.DataFrame(dict(zip(headers, columns, strict=True)))
 
 

@@ -81,7 +81,8 @@ def _distinct_cells(sheet: Sheet, feed: Feed, rows: Longs) -> tuple[Ints, list[I
         used = np.bincount(codes[0], minlength=len(columns[0].values)) > 0
         numbers = np.cumsum(used, dtype=np.int32) - 1
         return numbers.take(codes[0]), [np.flatnonzero(used).astype(np.int32)]
-    numbered = distinct(mixed(sum(mixed(part, at << 32) for at, part in enumerate(codes))))  # type: ignore[arg-type]
+    salted = [mixed(part, at << 32) for at, part in enumerate(codes)]
+    numbered = distinct(mixed(np.sum(salted, axis=0)))
     return numbered.codes, [part.take(numbered.firsts) for part in codes]
 
 

@@ -1,5 +1,6 @@
 """A source's columns as their distinct values, so that each is looked at once."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from samewise.arrays.hashing import distinct, mixed, salt_of
 from samewise.arrays.texts import Texts
-from samewise.arrays.threads import each_in_parallel
+from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.placeholders import is_placeholder
 from samewise.formats.table import Table
@@ -85,10 +86,16 @@ class Sheet:
     @classmethod
     def of(cls, table: Table, id_column: str | None) -> "Sheet":
         named = [series for series in table.frame if series.name != id_column]
-        columns, row_hashes = {}, np.zeros(len(table.frame), np.int64)
-        for cells, hashes in each_in_parallel(Cells.of, named):
-            columns[cells.series.name] = cells
-            row_hashes += hashes
+        row_hashes = np.zeros(len(table.frame), np.int64)
+        adding = threading.Lock()
+
+        def encode(series: pl.Series) -> Cells:
+            cells, hashes = Cells.of(series)
+            with adding:
+                np.add(row_hashes, hashes, out=row_hashes)
+            return cells
+
+        columns = {cells.series.name: cells for cells in in_parallel(encode, named)}
         return cls(table, id_column, columns, mixed(row_hashes))
 
     @property

@@ -25,7 +25,8 @@ def read_labels(path_or_frame: Any) -> pl.DataFrame:
         return pl.DataFrame(pairs, schema=schema, orient="row")
     if not set(CLUSTER_COLUMNS) <= set(frame.columns):
         raise InputError(
-            f"{table.name} needs the columns {', '.join(CLUSTER_COLUMNS)}; or {', '.join(PAIR_COLUMNS)}, match"
+            f"{table.name} needs the columns {', '.join(CLUSTER_COLUMNS)}; "
+            f"or {', '.join(PAIR_COLUMNS)}, match"
         )
     labels = frame.select(CLUSTER_COLUMNS).drop_nulls().unique(maintain_order=True)
     for source, id_, _ in labels.filter(pl.struct("source", "id").is_duplicated()).head(1).rows():

@@ -78,7 +78,7 @@ def _split_cells(cells: Texts, kind: Kind) -> tuple[Texts, Longs] | None:
 
 
 def _column_sets(source: Source) -> Iterator[list[tuple[str, Column]]]:
-    """Parts of one field and group belong together. A whole value stands alone, with its qualifiers."""
+    """Parts of one field and group go together. A whole value has only its qualifiers."""
     grouped: dict[tuple[str, str | None, str | None], list[tuple[str, Column]]] = defaultdict(list)
     for header, column in source.columns.items():
         if column.kind in KINDS or column.kind == ANY_NAME:

@@ -36,11 +36,11 @@ def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
             )
 
 
-def _write(path: Path, content: pl.DataFrame | str) -> None:
+def _write(path: Path, content: pl.DataFrame | str, guard_cells: bool) -> None:
     if isinstance(content, str):
         path.write_text(content, encoding="utf-8")
     else:
-        as_plain_text(content).write_csv(path)
+        as_plain_text(content, guard_cells).write_csv(path)
 
 
 def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
@@ -59,14 +59,16 @@ def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
         raise
 
 
-def write_folder(folder: Path, files: Mapping[str, Callable[[], pl.DataFrame | str]]) -> None:
+def write_folder(
+    folder: Path, files: Mapping[str, Callable[[], pl.DataFrame | str]], guard_cells: bool
+) -> None:
     """Files are built and written out of sight first. Other files in the folder are left alone."""
     folder = folder.absolute()
     is_new = not folder.exists()
     staging = (folder.parent if is_new else folder) / f".samewise-{uuid.uuid4().hex[:8]}"
     try:
         staging.mkdir(parents=True)
-        in_parallel(lambda name: _write(staging / name, files[name]()), files)
+        in_parallel(lambda name: _write(staging / name, files[name](), guard_cells), files)
         if is_new:
             staging.rename(folder)
         else:

@@ -15,6 +15,7 @@ from samewise.arrays.words import UNBROKEN, Words
 from samewise.fields.company_name import looks_corporate
 from samewise.fields.lexicon import lexicon
 from samewise.fields.person_name import looks_personal
+from samewise.formats.cells import COULD_START_FORMULA, formula_suspects
 from samewise.formats.columns import Cells, Sheet
 from samewise.schema.errors import InputError
 from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, Settings, Source
@@ -42,15 +43,24 @@ class Records:
         sizes = np.diff(
             np.searchsorted(self.source, np.arange(len(names) + 1, dtype=np.int32))
         ).tolist()
-        return (
-            pl.concat(pl.repeat(*run, eager=True) for run in zip(names, sizes, strict=True))
-            .rechunk()
-            .alias("source")
-        )
+        runs = [
+            pl.Series("source", [name]).new_from_index(0, size)
+            for name, size in zip(names, sizes, strict=True)
+        ]
+        return pl.concat(runs, rechunk=True)
 
     @cached_property
     def row_counts(self) -> Longs:
         return np.bincount(np.concatenate(self.of_row), minlength=len(self))
+
+    def may_hold_formulas(self) -> bool:
+        """False if no source name, id or cell even starts like one, as is usual."""
+        names = Texts.of(sheet.name for sheet in self.sheets)
+        cells = (column.values for sheet in self.sheets for column in sheet.columns.values())
+        starts = (own.data.take(own.offsets[:-1][own.sizes > 0]) for own in (names, *cells))
+        return len(formula_suspects(self.ids)) > 0 or any(
+            COULD_START_FORMULA.take(own).any() for own in starts
+        )
 
     def reference(self, record: int) -> str:
         return f"{self.sheets[self.source[record]].name}:{self.ids[int(record)]}"
@@ -73,7 +83,7 @@ class Records:
             if len(found := found[found >= 0]) == 1:
                 return int(found[0])
         raise InputError(
-            f"{reference!r} is not one record; write SOURCE:ID with a source of {', '.join(names)}"
+            f"{reference!r} is not one record. Write SOURCE:ID; sources: {', '.join(names)}"
         )
 
 

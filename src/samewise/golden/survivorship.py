@@ -101,7 +101,7 @@ def record_values(fields: list[Claims], chosen: Longs, record_count: int) -> lis
 def carried_values(
     records: Records, settings: Settings, entity: Ints, size: int
 ) -> list[pl.Series]:
-    """Ignored columns that name a field are no evidence, but each entity gets one of their cells."""
+    """One cell for each entity from every ignored column that names a field."""
     columns = []
     for sheet, of_row in sorted(
         zip(records.sheets, records.of_row, strict=True), key=lambda s: s[0].name

@@ -46,8 +46,8 @@ class Settings(_Strict):
     """Everything that can be set for a run."""
 
     link: bool = False
-    merge_probability: float = Field(0.8, gt=0, lt=1)
-    review_probability: float = Field(0.1, gt=0, lt=1)
+    merge_probability: float = Field(default=0.8, gt=0, lt=1)
+    review_probability: float = Field(default=0.1, gt=0, lt=1)
     sources: dict[str, Source] = {}
 
     @classmethod

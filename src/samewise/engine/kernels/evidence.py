@@ -211,7 +211,7 @@ def _pooled(pool: tuple[int, int, int]) -> int:
 
 @helper
 def _lifted(slots: Table, found: Table, end: int) -> int:
-    """The roles in which these findings lift vetoes. Three rare agreements count as an identifier."""
+    """The roles in which findings lift vetoes. Three rare agreements count as an identifier."""
     roles = rare_agreements = 0
     names_agree = slots[0]["role"] & NAME > 0
     for at in range(end):
@@ -221,7 +221,7 @@ def _lifted(slots: Table, found: Table, end: int) -> int:
         elif level <= PART and rarity >= 8 * BIT and not (level == CLOSE and role & DISTINCTIVE):
             roles |= role & (IDENTIFIES | SUPPORTS | LOCAL)
             rare_agreements += role & DISTINCTIVE > 0 and rarity >= 13 * BIT
-    return roles | IDENTIFIES * (rare_agreements + names_agree >= 3)
+    return roles | IDENTIFIES if rare_agreements + names_agree >= 3 else roles
 
 
 @helper

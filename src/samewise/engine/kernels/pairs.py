@@ -49,7 +49,7 @@ def judge_pairs(
     store: Store, weights: Weights, profiles: Ints, left: Ints, right: Ints,
     findings: Table, verdicts: Table, detailed: bool,
 ) -> None:  # fmt: skip
-    """If `detailed`, `findings` has a row for each pair. If not, a firm veto ends the work early."""
+    """If `detailed`, `findings` has a row for each pair. If not, a firm veto ends the work."""
     slots, ungrouped = weights.slots, weights.ungrouped
     for pair in range(len(left)):
         _fetch_early(store, profiles, left, right, pair)

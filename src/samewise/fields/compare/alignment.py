@@ -159,7 +159,7 @@ def _leftovers(store: Store, value: Row, used: int) -> tuple[int, int, int]:
 
 @helper
 def compare_words(store: Store, a: Row, b: Row, comparer: int) -> Match:
-    """In a company's name, a number, a place or a rarer word that the other lacks marks a sibling."""
+    """In a company's name, an extra number, place or rarer word marks a sibling."""
     whole_slips, as_a_whole = slips_between(store.text, a, b), min(a["rarity"], b["rarity"]) + 0
     if whole_slips == 0:
         return SAME, as_a_whole, NEITHER

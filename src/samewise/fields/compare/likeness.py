@@ -41,7 +41,7 @@ def is_typo(text: Bytes, a: Row, b: Row) -> bool:
 
 @helper
 def is_short_typo(text: Bytes, a: Row, b: Row) -> bool:
-    """In a name of three letters a slip counts only if it turns a usual name into no name at all."""
+    """In three letters, a slip counts only if it turns a usual name into no name at all."""
     is_no_name = max(a["prior"], b["prior"]) >= UNLISTED_NAME_BITS * BIT
     if a["size"] != 3 or b["size"] != 3 or not is_no_name or not (a["flags"] | b["flags"]) & KNOWN:
         return False

@@ -140,7 +140,7 @@ def settle_birth_dates(guesses: list[Guess], entity_type: EntityType) -> None:
 
 
 def group_parts(guesses: list[Guess]) -> None:
-    """Where a part comes twice (mailing and physical street), the headers' other words sort them."""
+    """Where a part comes twice (mailing and physical street), the headers sort them."""
     pieces = [g for g in guesses if g.part != "whole" and g.kind not in IDENTIFIER_KINDS]
     for kind in {g.kind for g in pieces}:
         own = [g for g in pieces if g.kind == kind]

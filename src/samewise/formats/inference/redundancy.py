@@ -78,7 +78,7 @@ def _by_field(sources: list[list[Guess]]) -> dict[str, list[tuple[int, Guess]]]:
 
 
 def align_fields(sources: list[list[Guess]]) -> None:
-    """Columns of different sources are one field if their headers agree, or many of their values."""
+    """Columns of two sources are one field if their headers or many of their values agree."""
     for members in _by_field(sources).values():
         kinds = {guess.kind for _, guess in members}
         if len(kinds) > 1 and kinds <= set(_WEAK_KINDS):

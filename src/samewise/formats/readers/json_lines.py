@@ -1,5 +1,6 @@
 """JSON Lines, and JSON files that hold one list of objects."""
 
+import io
 import json
 from collections.abc import Iterator
 from itertools import islice
@@ -35,11 +36,11 @@ def _flattened(value: Any, key: str, row: dict[str, str], depth: int) -> None:
 
 def _objects(text: str, origin: str) -> Iterator[dict[str, str]]:
     is_list = text.lstrip()[:1] == "["
-    for number, line in enumerate([text] if is_list else text.split("\n"), 1):
+    for number, line in enumerate([text] if is_list else io.StringIO(text, newline=None), 1):
         if not line or line.isspace():
             continue
         try:
-            content = _DECODER.decode(line)
+            content = _DECODER.decode(line.rstrip())
             for item in content if is_list else [content]:
                 if not isinstance(item, dict):
                     raise InputError(f"{origin}, line {number:,}: expected a JSON object")

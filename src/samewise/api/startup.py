@@ -1,0 +1,31 @@
+"""Start a command: one core reads its files while another loads the engine."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import Any
+
+from samewise.arrays.threads import both
+from samewise.formats.reading import read_sources
+from samewise.formats.table import Table
+
+Progress = Callable[[str], None]
+
+COMPILING = "Compiling for this machine. This happens once, and takes under half a minute"
+
+
+@contextmanager
+def started(inputs: Sequence[Any], progress: Progress) -> Iterator[list[Table]]:
+    """Gives the sources' tables. Inside the block, `progress` is told if kernels need compiling."""
+
+    def load_engine() -> None:
+        from samewise.arrays.compiled import on_first_compile
+        from samewise.arrays.texts import Texts
+
+        stack.enter_context(on_first_compile(lambda: progress(COMPILING)))
+        import_module("samewise.api.result")
+        Texts.of([]).hashes()  # Numba finishes loading on its first call
+
+    progress("Reading")
+    with ExitStack() as stack:
+        yield both(load_engine, lambda: read_sources(inputs))[1]
