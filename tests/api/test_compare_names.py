@@ -26,6 +26,7 @@ from samewise import SamewiseError, compare_names
         ("company", "Voss LLC dba Tarnwick Bakery", "Tarnwick Bakery"),
         ("company", "ООО Тарнвик", "Tarnvik LLC"),
         ("company", "Tarnwick Holdings", "Tarnwick"),
+        ("company", "TPW", "Tarn Pump Works"),
     ],
 )
 def test_same_name(kind, a, b):

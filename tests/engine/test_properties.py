@@ -125,6 +125,6 @@ def test_a_veto_yields_only_where_the_data_proves_the_field_noisy(crowd):
 def test_one_setting_trades_recall_for_precision(crowd):
     rows = crowd(600).drop("entity")
     counts = [
-        samewise.resolve(rows, merge_probability=p).summary.entities for p in (0.05, 0.8, 0.999)
+        samewise.resolve(rows, merge_probability=p).summary.entities for p in (0.8, 0.99, 0.9999)
     ]
     assert counts[0] < counts[1] < counts[2]

@@ -50,6 +50,7 @@ def test_values_alone_are_enough(reading):
             "Bo Tarn,Weir Academy,Jo Tarn\nAl Quill,Mill School,Ed Quill",
             "person_name text text",
         ),
+        ("name\n林伟\n王芳\n李娜", "person_name"),
         ("name,aka\nTarn Ltd,Voss Mills", "company_name company_name"),
         ("name\nAnn Voss\nTarn Ltd\nHelen Quill\nOrlath BV", "any_name"),
         (

@@ -70,16 +70,19 @@ def test_what_is_not_a_row_is_noted(write):
     )
 
 
-def test_a_first_row_of_data_is_kept(write):
-    assert read(write("Ann Voss,ann@post.example\nBo Tarn,bo@post.example\n")).frame.height == 2
+@pytest.mark.parametrize(
+    "rows", ["x,x@post.example\ny,", "Ann Voss\nBo Tarn", "Tarn Ltd\nVoss", "x,Leeds\ny,Leeds"]
+)
+def test_a_first_row_of_data_is_kept(write, rows):
+    assert read(write(rows)).frame.height == 2
 
 
 def test_repeated_and_blank_headers(write):
-    assert read(write("name,name,,x\na,b,c,d\n")).frame.columns == [
+    assert read(write("name,name,,^x$\na,b,c,d\n")).frame.columns == [
         "name",
         "name_2",
         "column_3",
-        "x",
+        "^x$_",
     ]
 
 

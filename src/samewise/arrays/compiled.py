@@ -20,7 +20,14 @@ from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMPILED_PACKAGES = ("arrays", "fields/compare", "engine/kernels")
+# Compiled functions, and the constants that they read.
+_SOURCES = (
+    "arrays/*.py",
+    "fields/compare/*.py",
+    "engine/kernels/*.py",
+    "fields/kind.py",
+    "fields/keys.py",
+)
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -28,8 +35,8 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def _cache_folder() -> Path | None:
     """A writable folder for this exact source. Numba alone misses edits to called functions."""
     digest = hashlib.sha256()
-    for package in _COMPILED_PACKAGES:
-        for path in sorted((Path(__file__).parents[1] / package).glob("*.py")):
+    for pattern in _SOURCES:
+        for path in sorted(Path(__file__).parents[1].glob(pattern)):
             digest.update(path.read_bytes())
     root = os.environ.get("SAMEWISE_CACHE_DIR") or platformdirs.user_cache_dir("samewise")
     folder = Path(root, digest.hexdigest()[:16])

@@ -22,7 +22,7 @@ def _wide_places() -> frozenset[str]:
 
 def _locates(words: list[str]) -> bool:
     """A state, a country, or something with a house number or postcode."""
-    return "".join(words) in _wide_places() or any(len(w) > 2 and w.isdigit() for w in words)
+    return "".join(words) in _wide_places() or any(map(str.isdigit, words))
 
 
 def organisation_in(text: str) -> str:

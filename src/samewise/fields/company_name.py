@@ -4,7 +4,6 @@ import re
 from functools import cache
 
 import numpy as np
-from anyascii import anyascii
 
 from samewise.arrays.hashing import hash_spans
 from samewise.arrays.texts import Texts
@@ -14,7 +13,7 @@ from samewise.fields import keys
 from samewise.fields.affiliation_text import organisation_in
 from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, WORDS
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
-from samewise.fields.compare.store import BRACKETED, FILLER, KNOWN, PLACE_NAME
+from samewise.fields.compare.store import BRACKETED, FILLER, KNOWN, SIBLING_MARK
 from samewise.fields.country import countries
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
@@ -30,6 +29,7 @@ from samewise.fields.kind import (
     Slot,
     Veto,
     fixed_bits,
+    in_words,
 )
 from samewise.fields.lexicon import Lexicon, frequencies, lexicon
 from samewise.fields.word_lists import read_groups
@@ -38,16 +38,10 @@ from samewise.schema.settings import Column
 _ALPHABET = alphabet(skip="'`", marks="([", links=")]")
 _UNLISTED_BITS = 18.0
 _ESTABLISHED_BITS = 14.5
-_IDEOGRAPH = re.compile(r"([\u4e00-\u9fff])")
 _ALIASES = Separator(
     (b"|", b"/", b"dba", b"DBA", b"Dba", b"formerly", b"Formerly", b"FORMERLY"),
     re.compile(r"\||\s\(?(?:d/?b/?a|[af]/k/a|t/a|formerly(?: known as)?)\b", re.IGNORECASE),
 )  # fmt: skip
-
-
-def _transliterate(name: str) -> str:
-    """Each ideograph becomes a word."""
-    return anyascii(" ".join(_IDEOGRAPH.split(name)))
 
 
 @cache
@@ -78,10 +72,16 @@ def _telling_forms() -> Words:
 
 
 @cache
-def _places() -> Lexicon:
+def _sibling_marks() -> Lexicon:
     names = [*countries().entries, *lexicon("regions").entries]
     return Lexicon(
-        Texts.of([*read_groups("company_terms")["place"], *(n for n in names if len(n) > 3)])
+        Texts.of(
+            [
+                *read_groups("company_terms")["place"],
+                *read_groups("company_terms")["vehicle"],
+                *(n for n in names if len(n) > 3),
+            ]
+        )
     )
 
 
@@ -114,13 +114,15 @@ def _split_legal_form(words: Words) -> tuple[Mask, Ints]:
     return in_form, np.maximum(rows, leading_rows)
 
 
-def _marks_place(words: Words) -> Mask:
-    """Countries and states, in one word or two. At the start of a name they mark nothing."""
+def _marks_sibling(words: Words) -> Mask:
+    """Places and vehicles, in one word or two. At the start of a name they mark nothing."""
     later = ~words.is_first
     firsts = np.flatnonzero(later & ~words.is_last & (words.size > 2))
     ends = words.start.take(firsts + 1) + words.size.take(firsts + 1)
-    firsts = firsts[_places().find(hash_spans(words.text, words.start.take(firsts), ends)) >= 0]
-    place = _places().holds(words) & later
+    firsts = firsts[
+        _sibling_marks().find(hash_spans(words.text, words.start.take(firsts), ends)) >= 0
+    ]
+    place = _sibling_marks().holds(words) & later
     place[firsts] = place[firsts + 1] = True
     return place
 
@@ -153,12 +155,12 @@ def _word_bits(words: Words) -> Floats:
 
 def _annotate(words: Words) -> Words:
     """What stands in brackets is an alias or a remark, unless it is a place or a number."""
-    place = _marks_place(words)
+    place = _marks_sibling(words)
     remark = words.has(BRACKETED) & ~place & ~words.has(HAS_DIGIT) & (words.size > 2)
     filler = remark | lexicon("company_terms", "filler").holds(words)
     known = frequencies("company_words").bits(words.hash) < _ESTABLISHED_BITS
     words = words.flagged(filler & words.beside(~filler), FILLER)
-    return words.flagged(known, KNOWN).flagged(place, PLACE_NAME)
+    return words.flagged(known, KNOWN).flagged(place, SIBLING_MARK)
 
 
 def looks_corporate(words: Words) -> Mask:
@@ -184,7 +186,7 @@ COMPANY_NAME = Kind(
     recognises=_recognises,
     separator=_ALIASES,
     extract=organisation_in,
-    transliterate=_transliterate,
+    transliterate=in_words,
     slots=(
         Slot(
             None,

@@ -81,12 +81,11 @@ _UNKNOWN_SCHEME = Prior(
     role=DISTINCTIVE,
     max_holders=12,
 )
+_SHARED_IN_GROUPS = replace(_UNKNOWN_SCHEME, role=DISTINCTIVE | SUPPORTS)  # as a VAT number is
 
 UNIQUE_NUMBER = _kind("unique_number", _ONE_EACH, _ONE_PER_COMPANY)
 REGISTER_NUMBER = replace(
     _kind("register_number", _ONE_EACH, _ONE_PER_COMPANY), borrows={"jurisdiction": "country"}
 )
-DOCUMENT_NUMBER = _kind("document_number", _RENEWABLE, _RENEWABLE)
-ANY_IDENTIFIER = _kind(
-    "identifier", _UNKNOWN_SCHEME, replace(_UNKNOWN_SCHEME, role=DISTINCTIVE | SUPPORTS)
-)
+DOCUMENT_NUMBER = _kind("document_number", _RENEWABLE, _SHARED_IN_GROUPS)
+ANY_IDENTIFIER = _kind("identifier", _UNKNOWN_SCHEME, _SHARED_IN_GROUPS)

@@ -27,6 +27,8 @@ VETO_ONLY = 64  # its agreement is counted elsewhere
 # Slots of one group describe one fact, so they count about once.
 PLACE, WEB, OTHER = "place", "web", "other"
 
+_SYLLABLE = re.compile(r"([\u4e00-\u9fff\uac00-\ud7a3])")
+
 
 class Odds(NamedTuple):
     """How often each level of agreement occurs."""
@@ -46,7 +48,7 @@ class Veto:
 
     reason: str
     levels: tuple[int, ...]
-    lifted_by: int = 0  # IDENTIFIES or SUPPORTS
+    lifted_by: int = 0  # the roles whose agreement, outside the name, lifts it
     yields_to_noise: bool = False  # dropped where the data shows that this slot is often wrong
 
 
@@ -95,11 +97,16 @@ class Slot:
         return words.strings(self.between_words)
 
 
+def in_words(text: str) -> str:
+    """Transliterate, making a word of each ideograph or Korean syllable."""
+    return anyascii(" ".join(_SYLLABLE.split(text)))
+
+
 class Sample:
     """Some filled cells of a column, transliterated, for recognising what it holds."""
 
     def __init__(self, values: list[str]) -> None:
-        self.values = [anyascii(value).strip() for value in values]
+        self.values = [in_words(value).strip() for value in values]
 
     @cached_property
     def texts(self) -> Texts:

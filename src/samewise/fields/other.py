@@ -30,7 +30,7 @@ GENDER = Kind(
             None,
             EXACT,
             fixed_bits(1),
-            person=Prior(Odds(0.98, different=0.02), Odds(0.5, different=0.5)),
+            person=Prior(Odds(0.99, different=0.007), Odds(0.5, different=0.5)),
         ),
     ),
 )

@@ -8,17 +8,18 @@ from anyascii import anyascii
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Mask
-from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
+from samewise.arrays.words import ALPHANUMERIC, HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.compare.comparers import EXACT, FAMILY_NAME, FORENAMES
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
 from samewise.fields.compare.likeness import UNLISTED_NAME_BITS
-from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE, SYLLABIC
+from samewise.fields.compare.store import FEMALE, FILLER, HAS_NICKNAMES, KNOWN, MALE
 from samewise.fields.keys import Key
 from samewise.fields.kind import (
     DISTINCTIVE,
     IDENTIFIES,
     NAME,
+    VETO_ONLY,
     Kind,
     Odds,
     Prior,
@@ -34,7 +35,7 @@ from samewise.schema.settings import Column
 
 PARTS = ("whole", "title", "given", "middle", "family", "suffix")
 _WHOLE, _TITLE, _GIVEN, _MIDDLE, _FAMILY, _SUFFIX = range(len(PARTS))
-_ALPHABET = alphabet(skip="'`", marks=",", links="-")
+_ALPHABET = alphabet(ALPHANUMERIC + "&", skip="'`", marks=",", links="-")
 _ESTABLISHED_BITS = 14.5  # about the 2,000 commonest names
 _FAMILY_NAME_FIRST = re.compile(
     r"\s*([\u4e00-\u9fff\uac00-\ud7a3])([\u4e00-\u9fff\uac00-\ud7a3]{1,2})\s*"
@@ -42,8 +43,12 @@ _FAMILY_NAME_FIRST = re.compile(
 
 
 def _transliterate(name: str) -> str:
+    """Many signs sound alike, so the given name's own follow as numbers, after both marks."""
     if east_asian := _FAMILY_NAME_FIRST.fullmatch(name):
-        return ",-".join(map(anyascii, east_asian.groups()))  # both marks, for `_clean` to see
+        family, given = east_asian.groups()
+        return (
+            f"{anyascii(family)}, {anyascii(given)},-{'x'.join(str(ord(sign)) for sign in given)}"
+        )
     return anyascii(name)
 
 
@@ -115,18 +120,33 @@ def _corrected_order(words: Words, family: Mask) -> Mask:
     return family ^ turned
 
 
+def _names_a_couple(words: Words) -> Mask:
+    """In "Ann & Bo Voss", the given names are those of no one person."""
+    ampersand = np.equal(words.text.take(words.start), ord("&"))
+    return words.beside(ampersand | lexicon("person_terms", "conjunction").holds(words))
+
+
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     words = Words.split(cells, _ALPHABET)
-    words = words.flagged(words.has(MARKED) & words.has(LINKED), SYLLABIC).keep(~_is_style(words))
-    is_generation = _is_generation(words)
-    generation = lexicon("generations").respell(words.keep(is_generation))
-    unwanted = is_generation | _is_title(words)
-    words = words.flagged(words.onwards(words.has(MARKED)), MARKED).keep(~unwanted)
+    is_signs = words.has(MARKED) & words.has(LINKED) & words.has(HAS_DIGIT)
+    signs, words = words.keep(is_signs), words.keep(~(is_signs | _is_style(words)))
+    is_generation, is_title = _is_generation(words), _is_title(words)
+    generation, titles = words.keep(is_generation), words.keep(is_title & ~_names_a_couple(words))
+    titles = titles.keep(lexicon("gendered_titles").holds(titles))
+    words = words.flagged(words.onwards(words.has(MARKED)), MARKED).keep(
+        ~(is_generation | is_title)
+    )
     family = np.equal(words.part, _FAMILY)
     if (whole := words.part == _WHOLE).any():
         family |= whole & _family_in_whole_name(words)
     family = _corrected_order(words, family)
-    return words.keep(~family), words.keep(family), generation.keep(generation.is_first)
+    return (
+        words.keep(~(family | _names_a_couple(words))),
+        words.keep(family),
+        lexicon("generations").respell(generation.keep(generation.is_first)),
+        lexicon("gendered_titles").respell(titles.keep(titles.is_first)),
+        signs,
+    )
 
 
 @cache
@@ -204,6 +224,7 @@ PERSON_NAME = Kind(
                 match=Odds(0.85, 0.09, 0.01, 0.03, 0.005, 0.01),
                 related=Odds(0.6, 0.07, 0.01, 0.03, 0.01, 0.3),
                 role=NAME | DISTINCTIVE,
+                veto=Veto("family names differ", (OVERLAP, DIFFERENT), DISTINCTIVE, True),
             ),
             keys=(Key(keys.RARE_WORDS, 2), Key(keys.FIRST_LETTERS, 3, small_jobs_only=True)),
             annotate=_annotate_family,
@@ -213,6 +234,22 @@ PERSON_NAME = Kind(
             EXACT,
             fixed_bits(1),
             person=Prior(Odds(0.99), veto=Veto("generations differ", (DIFFERENT,))),
+        ),
+        Slot(
+            "title",
+            EXACT,
+            fixed_bits(0),
+            person=Prior(Odds(0.5, different=0.005), Odds(0.5, different=0.5)),
+        ),
+        Slot(
+            "signs",
+            EXACT,
+            fixed_bits(0),
+            person=Prior(
+                Odds(0.99),
+                role=VETO_ONLY,
+                veto=Veto("written with different signs", (DIFFERENT,), DISTINCTIVE),
+            ),
         ),
     ),
 )

@@ -33,7 +33,7 @@ class Items(NamedTuple):
     """What is known of each distinct cell value."""
 
     hash: Longs  # of the cleaned value; 0 if there is none
-    polish: Longs  # 40 bits: the longer cell is higher, then one in mixed case, then by hash
+    polish: Longs  # 40 bits: the fuller value is higher, then mixed case, the longer cell, the hash
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,15 @@ def _clean_values(sheet: Sheet, feed: Feed, chosen: list[Ints]) -> _Cleaned:
     cell_hashes = [
         c.hashes.take(values) * (values >= 0) for c, values in zip(columns, chosen, strict=True)
     ]
-    size = np.minimum(np.sum([part.sizes for part in cells], axis=0), 255)
-    polish = (size << 1 | cells[0].has_mixed_case()) << 30 | np.sum(cell_hashes, axis=0) & (
-        1 << 30
-    ) - 1
+    cell_sizes = np.minimum(np.sum([part.sizes for part in cells], axis=0), 127)
+    looks = (cells[0].has_mixed_case() * 128 + cell_sizes) << 24 | np.sum(
+        cell_hashes, axis=0
+    ) & 0xFFFFFF
+    letters = np.sum([np.bincount(slot.owner, slot.size, slot.count) for slot in words[:2]], axis=0)
+    polish = np.minimum(letters, 255).astype(np.int64) << 32 | np.repeat(looks, counts)
     slot_hashes = [slot.value_hashes() for slot in words]
     hashes = np.sum([own * (2 * at + 1) for at, own in enumerate(slot_hashes)], axis=0)
-    return _Cleaned(words, slot_hashes, Items(hashes, np.repeat(polish, counts)), counts)
+    return _Cleaned(words, slot_hashes, Items(hashes, polish), counts)
 
 
 def _clean_rows(sheet: Sheet, feed: Feed, rows: Longs) -> _Part:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from anyascii import anyascii
 
 from samewise.arrays.hashing import Distinct, distinct, mixed, salt_of
 from samewise.arrays.runs import offsets_of, rank_in_run, stable_order
@@ -13,6 +12,7 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.arrays.words import UNBROKEN, Words
 from samewise.fields.company_name import looks_corporate
+from samewise.fields.kind import in_words
 from samewise.fields.lexicon import lexicon
 from samewise.fields.person_name import looks_personal
 from samewise.formats.cells import COULD_START_FORMULA, formula_suspects
@@ -106,7 +106,7 @@ def _row_ids(sheet: Sheet) -> pl.Series:
         return _derived_ids(sheet.row_hashes)
     ids = sheet.table.frame.get_column(sheet.id_column).str.strip_chars().alias("id")
     missing = ids.is_null() | ids.is_in(
-        ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
+        ["", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
     )
     return _derived_ids(sheet.row_hashes).zip_with(missing, ids) if missing.any() else ids
 
@@ -138,7 +138,7 @@ def _company_votes(sheet: Sheet, source: Source) -> Ints:
     for header, column in source.columns.items():
         cells = sheet.columns[header]
         if column.kind == TYPE_COLUMN:
-            words = Words.split(cells.values.in_ascii(anyascii), UNBROKEN)
+            words = Words.split(cells.values.in_ascii(in_words), UNBROKEN)
             said = [
                 np.bincount(
                     words.owner[lexicon("entity_types", t).holds(words)], minlength=words.count
@@ -148,7 +148,7 @@ def _company_votes(sheet: Sheet, source: Source) -> Ints:
             ]
             votes += 1024 * _vote(cells, *said)
         elif column.kind == ANY_NAME:
-            words = Words.split(cells.values.in_ascii(anyascii))
+            words = Words.split(cells.values.in_ascii(in_words))
             corporate = looks_corporate(words)
             votes += 4 * _vote(cells, corporate, looks_personal(words) & ~corporate)
     return votes

@@ -36,6 +36,8 @@ def distinct_names(names: Sequence[str | None]) -> list[str]:
     result = []
     for position, header in enumerate(names, 1):
         name = base = " ".join((header or "").split()) or f"column_{position}"
+        if name == "*" or (name.startswith("^") and name.endswith("$")):
+            name = base = f"{name}_"  # Polars would take it for a pattern
         while name in seen:
             seen[base] += 1
             name = f"{base}_{seen[base]}"

@@ -219,7 +219,7 @@ def _lifted(slots: Table, found: Table, end: int) -> int:
         if role & NAME:
             names_agree &= level <= VARIANT
         elif level <= PART and rarity >= 8 * BIT and not (level == CLOSE and role & DISTINCTIVE):
-            roles |= role & (IDENTIFIES | SUPPORTS | LOCAL)
+            roles |= role & (DISTINCTIVE | IDENTIFIES | SUPPORTS | LOCAL)
             rare_agreements += role & DISTINCTIVE > 0 and rarity >= 13 * BIT
     return roles | IDENTIFIES if rare_agreements + names_agree >= 3 else roles
 

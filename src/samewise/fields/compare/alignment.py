@@ -27,12 +27,13 @@ from samewise.fields.compare.likeness import (
     typo_rarity,
 )
 from samewise.fields.compare.spelling import shared_prefix, slips_between
-from samewise.fields.compare.store import BRACKETED, FILLER, PLACE_NAME, Store
+from samewise.fields.compare.store import BRACKETED, FILLER, SIBLING_MARK, Store
 
 # Which words of each side are matched (a bit each), the rarest match, the sum of all matches,
 # and the loosest level that was needed.
 Alignment = tuple[int, int, int, int, int]
 
+_LONG_FILLER = len("group")
 _GENERIC = 10 * BIT  # a word that one company in a thousand has
 _NEARLY_UNIQUE = 10 * BIT  # what a company name adds to its words when all of them match
 
@@ -77,7 +78,7 @@ def _match_words(
             if level == SAME:
                 matches = x["hash"] == y["hash"]
             elif level == CLOSE:
-                matches = not x["flags"] & y["flags"] & PLACE_NAME and _is_close(
+                matches = not x["flags"] & y["flags"] & SIBLING_MARK and _is_close(
                     store.text, x, y, comparer
                 )
             else:
@@ -152,6 +153,8 @@ def _leftovers(store: Store, value: Row, used: int) -> tuple[int, int, int]:
             word = store.words[value["first"] + index]
             count += 1
             flags |= word["flags"] & BRACKETED
+            if word["size"] >= _LONG_FILLER and not word["flags"] & BRACKETED:
+                flags |= word["flags"] & FILLER
             if not word["flags"] & FILLER and not _repeats_a_match(store, value, used, word):
                 rarest, flags = max(rarest, word["rarity"], 1), flags | word["flags"]
     return rarest, count, flags
@@ -168,25 +171,31 @@ def compare_words(store: Store, a: Row, b: Row, comparer: int) -> Match:
     a_left, a_count, a_flags = _leftovers(store, a, a_used)
     b_left, b_count, b_flags = _leftovers(store, b, b_used)
     rarity = min(pooled(rarest, total), max(a["rarity"], b["rarity"]))
-    marks_sibling = (a_flags | b_flags) & (HAS_DIGIT | PLACE_NAME)
+    marks_sibling = (a_flags | b_flags) & (HAS_DIGIT | SIBLING_MARK)
     space_moved = a_count + b_count > 2 and min(a_count, b_count) > 0 and not marks_sibling
     if space_moved and whole_slips <= min(min(a["size"], b["size"]) // 6, 2):
         return CLOSE, typo_rarity(a, b), NEITHER
     if a_used == 0:
         return DIFFERENT, 0, NEITHER
-    if a_flags & b_flags & BRACKETED and not a_flags & b_flags & PLACE_NAME:
+    if a_flags & b_flags & BRACKETED and not a_flags & b_flags & SIBLING_MARK:
         return OVERLAP, rarity, NEITHER
     if a_left + b_left == 0:
-        if level != PART:
-            rarity = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
+        if level == PART:  # an acronym of the whole name, which many names have
+            return VARIANT if min(a["size"], b["size"]) > 2 else PART, rarity, NEITHER
+        rarity = min(as_a_whole, rarity + is_company * _NEARLY_UNIQUE)
         return max(level, VARIANT if a_count + b_count else SAME), rarity, NEITHER
     if min(a_left, b_left) == 0:
         vaguer = RIGHT if a_left else LEFT
-        if is_company and (marks_sibling or rarest + 5 * BIT < max(a_left, b_left)):
+        replaces_filler = (b_flags if a_left else a_flags) & FILLER  # Tarn Holdings, Tarn Services
+        if is_company and (
+            marks_sibling or replaces_filler or rarest + 5 * BIT < max(a_left, b_left)
+        ):
             return OVERLAP, rarity, vaguer
         if is_company and level != PART and max(a_left, b_left) <= min(_GENERIC, rarity - 2 * BIT):
             return VARIANT, min(as_a_whole, rarity + _NEARLY_UNIQUE // 2), vaguer
         return PART, rarity, vaguer
     if max(rarest + 2 * BIT, rarity - is_company * 6 * BIT) < min(a_left, b_left):
         return DIFFERENT, 0, NEITHER
-    return (CONFLICT, 0, NEITHER) if a_flags & b_flags & PLACE_NAME else (OVERLAP, rarity, NEITHER)
+    return (
+        (CONFLICT, 0, NEITHER) if a_flags & b_flags & SIBLING_MARK else (OVERLAP, rarity, NEITHER)
+    )

@@ -24,7 +24,7 @@ from samewise.fields.compare.likeness import (
     typo_rarity,
 )
 from samewise.fields.compare.spelling import begins, slips_between
-from samewise.fields.compare.store import FEMALE, HAS_NICKNAMES, KNOWN, MALE, SYLLABIC, Store
+from samewise.fields.compare.store import FEMALE, HAS_NICKNAMES, KNOWN, MALE, Store
 
 
 @helper
@@ -51,8 +51,6 @@ def _relate(store: Store, a: Row, b: Row) -> tuple[int, int]:
         return SAME, rarity
     both, either = a["flags"] & b["flags"], a["flags"] | b["flags"]
     pair = a["hash"] + b["hash"]
-    if both & SYLLABIC:
-        return DIFFERENT, 0
     if both & HAS_NICKNAMES and _holds(store.nicknames, pair):
         return VARIANT, max(rarity - BIT, BIT)
     if either & MALE and either & FEMALE:

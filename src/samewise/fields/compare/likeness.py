@@ -4,7 +4,7 @@ from samewise.arrays.compiled import helper
 from samewise.arrays.types import Bytes, Row
 from samewise.arrays.words import HAS_DIGIT
 from samewise.fields.compare.levels import BIT
-from samewise.fields.compare.spelling import begins, contracts, slips_between, sound
+from samewise.fields.compare.spelling import begins, contracts, slips_between, sound, syllables
 from samewise.fields.compare.store import KNOWN
 
 UNLISTED_NAME_BITS = 19
@@ -54,6 +54,9 @@ def sound_alike(text: Bytes, a: Row, b: Row, distance: int, established: bool) -
     longest = max(a["size"], b["size"])
     if (distance > 2 and (established or longest < 6)) or abs(a["size"] - b["size"]) > 3:
         return False
+    a_syllables, b_syllables = syllables(text, a), syllables(text, b)
+    if distance > 2 and a_syllables != b_syllables and min(a_syllables, b_syllables) > 1:
+        return False  # Mohamed is not Mahmoud
     code = sound(text, a)
     if code < _TWO_CONSONANTS or (a["flags"] | b["flags"]) & HAS_DIGIT or code != sound(text, b):
         return False

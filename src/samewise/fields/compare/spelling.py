@@ -90,6 +90,15 @@ def contracts(text: Bytes, short: Row, long: Row) -> bool:
 
 
 @helper
+def syllables(text: Bytes, word: Row) -> int:
+    count = previous = 0
+    for letter in text[word["start"] : word["start"] + word["size"]]:
+        is_vowel = _VOWELS >> (letter & 31) & 1
+        count, previous = count + (is_vowel > previous), is_vowel
+    return count
+
+
+@helper
 def sound(text: Bytes, word: Row) -> int:
     """A word's consonants, five bits each, with those that transliterations confuse made one."""
     code = previous = 0

@@ -19,9 +19,8 @@ FEMALE = 128
 HAS_NICKNAMES = 256
 JURISDICTION = 512
 SCHEME = 1024
-PLACE_NAME = 2048
+SIBLING_MARK = 2048  # a place or kind of vehicle, which tells a group's companies apart
 BRACKETED = 4096
-SYLLABIC = 8192  # from a script with a sign for each syllable, where no spelling is a near miss
 
 WORD = np.dtype(
     [
@@ -78,7 +77,7 @@ class Store(NamedTuple):
             piece.words["start"] += starts[at][0]
             piece.values["start"] += starts[at][0]
             piece.values["first"] += starts[at][1]
-            for target, start, array in zip(whole, starts[at], piece, strict=False):
+            for target, start, array in zip(whole[:3], starts[at], piece[:3], strict=True):
                 target[start : start + len(array)].view(np.uint8)[:] = array.view(np.uint8)
 
         in_parallel(move, range(len(pieces)))

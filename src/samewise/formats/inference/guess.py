@@ -251,4 +251,6 @@ def guess_column(sheet: Sheet, header: str) -> Guess:
         guess.by_header = True
     else:
         _by_values(guess)
+    if guess.kind in IDENTIFIER_KINDS and guess.is_about_another:
+        guess.become_untyped()  # a parent's number is shared by all its children
     return guess

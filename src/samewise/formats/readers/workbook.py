@@ -43,7 +43,10 @@ def read_workbook(content: bytes, origin: str) -> list[Table]:
         for table in visible
         if table is largest
         or table.frame.columns == largest.frame.columns
-        or (table.frame.height and sum(map(is_known_header, table.frame.columns)) >= 2)
+        or (
+            table.frame.height
+            and sum(map(is_known_header, table.frame.columns)) >= min(2, table.frame.width)
+        )
     ]
     skipped = [table.name for _, table in tables if all(table is not other for other in chosen)]
     for name in skipped:
