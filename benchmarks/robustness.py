@@ -13,7 +13,7 @@ import polars as pl
 import samewise
 
 PAIR = ["left_source", "left_id", "right_source", "right_id"]
-BANDS = [0.25, 0.5, 0.8]
+BANDS = [0.25, 0.5]
 
 
 def read(path: Path) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def report(folder: Path) -> None:
     print(f"{folder.name}: F1 {f1(sources):.3f}, without headers {cryptic:.3f}")
     print("  worst without one column:", ", ".join(f"{c} {score:.3f}" for score, c in dropped[:3]))
     review = labelled_review(samewise.resolve(sources).review, truth)
-    bands = review.group_by(band=pl.col("score").cut(BANDS, left_closed=True))
+    bands = review.group_by(band=sum(pl.col("score") >= edge for edge in BANDS))
     rows = bands.agg(pl.col("score", "match").mean(), pl.len()).sort("score").rows()
     print(
         "  review score, share true, pairs:",

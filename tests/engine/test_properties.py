@@ -73,6 +73,12 @@ def test_a_flood_of_one_name_or_of_blanks_forms_no_giant_entity(name):
     assert result.candidates.height <= 10 * size
 
 
+def test_thousands_of_full_copies_are_one_entity(crowd):
+    rows = crowd(50).drop("id", "entity").drop_nulls()
+    copies = pl.concat([rows, *[rows.head(1)] * 3000])
+    assert samewise.resolve(copies).summary.largest_entity > 3000
+
+
 def test_one_company_on_many_invoices_is_one_entity():
     suppliers = ["Quenby Optics Ltd", "QUENBY OPTICS", "Orlath Shipping BV"] * 150
     rows = pl.DataFrame({"supplier": suppliers, "amount": [n % 97 / 4 for n in range(450)]})

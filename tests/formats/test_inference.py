@@ -51,6 +51,10 @@ def test_values_alone_are_enough(reading):
             "person_name text text",
         ),
         ("name\n林伟\n王芳\n李娜", "person_name"),
+        (
+            "company,state_owned,source_url\nTarn Ltd,Y,a.com\nVoss Ltd,N,a.com\nQ Ltd,Y,b.com",
+            "company_name category text",
+        ),
         ("name,aka\nTarn Ltd,Voss Mills", "company_name company_name"),
         ("name\nAnn Voss\nTarn Ltd\nHelen Quill\nOrlath BV", "any_name"),
         (

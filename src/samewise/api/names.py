@@ -30,9 +30,8 @@ def compare_names(a: str | None, b: str | None, kind: EntityType = "person") -> 
     ((feed,),) = feeds_of(_NAME_ONLY, kind).values()
     words, counts = feed.clean([texts])
     rows = np.arange(counts.sum(), dtype=np.int32)
-    values = [
-        number_values(s, [w], w.value_hashes()) for s, w in zip(feed.kind.slots, words, strict=True)
-    ]
+    slots = zip(feed.kind.slots, words, strict=True)
+    values = [number_values(slot, {0: own}, own.value_hashes()) for slot, own in slots]
     packed = pack(
         assemble(kind, [("name", feed.kind, values, rows)], rows, rows, rows.astype(np.int64))
     )

@@ -114,7 +114,7 @@ def _warnings(records: Records, population: Population) -> list[str]:
             f"{counted(population.values_left_out, 'value')} went uncompared: a record's field "
             f"is compared on its first {MAX_VALUES_PER_FIELD}."
         )
-    if not any(slot.prior.role & DISTINCTIVE for slot in population.resolution.packed.slots):
+    if not (population.resolution.weights.slots["role"] & DISTINCTIVE).any():
         warnings.append(
             f"No column names or identifies the {population.entity_type} records, so none were "
             "merged. If one does, set its kind in the settings."

@@ -108,10 +108,20 @@ class Texts:
         starts = self.offsets.take(indices)
         return self.of_spans(self.data, starts, self.offsets[1:].take(indices) - starts)
 
+    def cut_to(self, size: int) -> Self:
+        """At most `size` bytes of each string."""
+        sizes = self.sizes
+        if sizes.max(initial=0) <= size:
+            return self
+        return self.of_spans(self.data, self.offsets[:-1], np.minimum(sizes, size))
+
     def strings(self) -> list[str]:
         """Python strings, with a tab for each part break and a space for each real tab."""
         blob = self.data.tobytes().translate(bytes.maketrans(b"\t\xff", b" \t"))
-        return [blob[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+        return [
+            blob[start:end].decode(errors="ignore")
+            for start, end in pairwise(self.offsets.tolist())
+        ]
 
     def owners(self, positions: Longs) -> Longs:
         """The distinct strings that hold these ascending byte positions."""

@@ -7,7 +7,7 @@ from itertools import chain, compress
 import numpy as np
 
 from samewise.arrays.hashing import mixed, salt_of
-from samewise.arrays.runs import offsets_of, ranges, stable_order
+from samewise.arrays.runs import offsets_of, ranges, run_starts, stable_order
 from samewise.arrays.threads import both, in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Table
 from samewise.engine.branches import branch_slot
@@ -109,14 +109,19 @@ def _content_hashes(encoded: Encoded, wanted: list[bool]) -> Longs:
     return rows[:size]
 
 
-def _content_order(names: Longs, contents: Longs, by_id: Longs) -> Longs:
+def _content_order(names: Longs, contents: Longs, tiebreak: Longs) -> Longs:
     """Equal names come together, and within them equal records. Ids order only those."""
-    position_bits = len(by_id).bit_length()
+    position_bits = len(names).bit_length()
     name_shift = position_bits + (64 - position_bits) * 2 // 5
     keys = names >> name_shift << name_shift | contents & (1 << name_shift) - (1 << position_bits)
-    keys = keys.take(by_id) | np.arange(len(by_id))
+    keys |= np.arange(len(keys))
     keys.sort()
-    return by_id.take(keys & (1 << position_bits) - 1)
+    order, starts = keys & (1 << position_bits) - 1, run_starts(keys >> position_bits)
+    tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
+    by_id = np.argsort(tiebreak.take(order[tied]))
+    run = np.cumsum(starts[tied], dtype=np.int32)
+    order[tied] = order[tied][by_id.take(stable_order(run.take(by_id)))]
+    return order
 
 
 def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
@@ -127,11 +132,8 @@ def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
     tiebreak = encoded.tiebreak
     if any(incidental):
         tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
-    contents, by_id = both(
-        lambda: _content_hashes(encoded, [not flag for flag in incidental]),
-        lambda: np.argsort(tiebreak),
-    )
-    return _content_order(row_names[: len(contents)], contents, by_id), contents
+    contents = _content_hashes(encoded, [not flag for flag in incidental])
+    return _content_order(row_names[: len(contents)], contents, tiebreak), contents
 
 
 def _interleaved(columns: list[Ints], rows: Longs) -> Ints:

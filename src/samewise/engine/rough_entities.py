@@ -12,8 +12,9 @@ from samewise.engine.kernels.pairs import equal_value_bits
 from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.packing import Packed
 from samewise.fields.compare.levels import BIT
+from samewise.fields.kind import DISTINCTIVE, NAME
 
-_MOST_COPIES = 1000  # more identical records than this are not taken for one entity
+_MOST_COPIES = 1000  # more are not taken for one entity on a name and a place alone
 _SPARE_BITS = 8
 _PAIRS_PER_TASK = 200_000
 
@@ -22,7 +23,14 @@ def identical_records(packed: Packed) -> Ints:
     """For each node, the first node with the same content."""
     starts = np.flatnonzero(run_starts(packed.content_hash))
     sizes = np.diff(starts, append=packed.size)
-    too_many = np.repeat(sizes > _MOST_COPIES, sizes)
+    telling = [slot.prior.role & (DISTINCTIVE | NAME) == DISTINCTIVE for slot in packed.slots]
+    floods = np.flatnonzero(sizes > _MOST_COPIES)
+    cells = packed.cells[packed.row_starts.take(starts.take(floods))][
+        :, np.array(telling, np.bool_)
+    ]
+    is_flood = np.zeros(len(sizes), np.bool_)
+    is_flood[floods] = (cells < 0).all(axis=(1, 2))
+    too_many = np.repeat(is_flood, sizes)
     return np.where(too_many, np.arange(packed.size), np.repeat(starts, sizes)).astype(np.int32)
 
 

@@ -10,6 +10,7 @@ from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import Counts
 from samewise.fields.compare.levels import BIT, MISSING, PART
+from samewise.fields.kind import DISTINCTIVE, NAME, SUPPORTS
 from samewise.schema.entity_types import TRAITS
 
 PRIOR_PAIRS = 100  # the built-in odds weigh as much as this many pairs in the data
@@ -51,6 +52,8 @@ def _slot_table(packed: Packed, counts: list[Counts]) -> Table:
         if prior.veto:
             row["vetoes"] = sum(1 << level for level in prior.veto.levels)
             row["lifted_by"] = prior.veto.lifted_by
+    if not (table["role"] & NAME).any():  # a nameless company is known by its site and contacts
+        table["role"][table["role"] & SUPPORTS > 0] |= DISTINCTIVE
     return table
 
 

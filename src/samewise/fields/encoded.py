@@ -69,17 +69,17 @@ def _stored(slot: Slot, items: Words, chosen: Longs) -> Store:
     return Store.of(words, slot.word_bits(words))
 
 
-def number_values(slot: Slot, batches: list[Words], hashes: Longs) -> Values:
-    """Keep one of each cleaned value. `hashes` are the value hashes of all the batches."""
+def number_values(slot: Slot, batches: dict[int, Words], hashes: Longs) -> Values:
+    """Keep one of each cleaned value. `hashes` covers all the batches, which are used up."""
     filled = np.flatnonzero(hashes)
     numbered = distinct(hashes.take(filled))
     of_item = np.full(len(hashes), -1, np.int32)
     of_item[filled] = numbered.codes
-    starts = offsets_of(np.array([batch.count for batch in batches]))
+    starts = offsets_of(np.array([batch.count for batch in batches.values()]))
     firsts = filled.take(numbered.firsts)
     chosen = np.split(firsts, np.searchsorted(firsts, starts[1:-1]))
     pieces = in_parallel(
-        lambda at: _stored(slot, batches[at], chosen[at] - starts[at]),
+        lambda at: _stored(slot, batches.pop(at), chosen[at] - starts[at]),
         (at for at in range(len(batches)) if len(chosen[at])),
     )
     return Values(pieces, numbered.hashes.copy(), of_item)

@@ -171,12 +171,11 @@ def collect_claims(
         origin=np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.row) for part in parts]),
         row=np.concatenate([part.row for part in parts], dtype=np.int32),
     )
-    return claims, [
-        number_values(
-            slot, [b.words[at] for b in batches], np.concatenate([b.hashes[at] for b in batches])
-        )
-        for at, slot in enumerate(KINDS[field.kind].slots)
-    ]
+    slots = KINDS[field.kind].slots
+    words = [dict(enumerate(batch.words[at] for batch in batches)) for at in range(len(slots))]
+    hashes = [np.concatenate([batch.hashes[at] for batch in batches]) for at in range(len(slots))]
+    del parts, part, batches  # so that each batch's words can go once they are stored
+    return claims, list(map(number_values, slots, words, hashes))
 
 
 def fields_of(

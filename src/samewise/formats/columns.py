@@ -15,6 +15,7 @@ from samewise.fields.placeholders import is_placeholder
 from samewise.formats.table import Table
 
 _SAMPLE_ROWS = 400
+_SAMPLE_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class Cells:
         return int(np.count_nonzero(self.counts))
 
     def at(self, rows: Longs) -> list[str]:
-        """The cells of these rows; empty for placeholders."""
-        return self.values.take(self.codes.take(rows)).strings()
+        """The start of these rows' cells; empty for placeholders."""
+        return self.values.take(self.codes.take(rows)).cut_to(_SAMPLE_BYTES).strings()
 
     def commonest(self, how_many: int) -> list[tuple[str, int]]:
         top = lowest(-(self.counts << 32 | self.hashes & 0xFFFFFFFF), min(how_many, self.distinct))

@@ -14,6 +14,7 @@ from samewise.fields.kind import Kind
 from samewise.fields.placeholders import without_float_marks
 from samewise.fields.registry import KINDS
 from samewise.formats.headers import field_name
+from samewise.schema.limits import MAX_COMPARED_BYTES
 from samewise.schema.settings import ANY_NAME, Column, EntityType, Source
 
 _NAME_KINDS = {"person": "person_name", "company": "company_name"}
@@ -46,6 +47,7 @@ class Feed:
         Returns the words of each slot, and how many values each cell held.
         """
         kind, counts = self.kind, np.ones(len(cells[0]), np.int64)
+        cells = [part.cut_to(MAX_COMPARED_BYTES) for part in cells]
         if self.parts[0][0] == "whole" and (split := _split_cells(cells[0], kind)):
             pieces, counts = split
             origins = np.repeat(np.arange(len(counts)), counts)

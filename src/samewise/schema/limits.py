@@ -1,7 +1,8 @@
-"""Input past these limits is refused."""
+"""Limits on input. Past the first four it is refused; past the others it is not compared."""
 
 MAX_COLUMNS = 2_000
 MAX_CELL_BYTES = 1_000_000
 MAX_FILE_BYTES = 4 * 1024**3
 MAX_JSON_DEPTH = 32
-MAX_VALUES_PER_FIELD = 50  # of one record; more are kept in the output but not compared
+MAX_VALUES_PER_FIELD = 50  # of one record
+MAX_COMPARED_BYTES = 4_000  # of one cell

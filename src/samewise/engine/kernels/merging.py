@@ -55,6 +55,7 @@ EDGE = np.dtype(
 
 _MAX_PASSES = 20
 _LOOK_AHEAD = 16
+_COSTLIEST_SIZE = 16  # a profile holds no more values beyond this
 _SIZE_COST = 2 * BIT  # for each doubling of the smaller entity: more values, more chance agreement
 
 
@@ -129,7 +130,7 @@ def _try_edge(store: Store, weights: Weights, batch: Batch, index: int) -> bool:
     a, b = batch.profiles[large], batch.profiles[small]
     score, rule, swapped = edge["pair_score"] + 0, edge["pair_rule"] + 0, edge["pair_swapped"]
     if joint_size > 2 or not edge["pair_is_whole"]:
-        penalty = _SIZE_COST * doublings(nodes[small]["size"] + 0)
+        penalty = _SIZE_COST * doublings(min(nodes[small]["size"], _COSTLIEST_SIZE))
         (score, _, _, rule), swapped = judge(store, weights, a, b, batch.found, penalty)
     barrier = _barrier(batch, large, small)
     if barrier != NO_RULE:

@@ -3,7 +3,7 @@
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Bytes, Row
 from samewise.arrays.words import HAS_DIGIT
-from samewise.fields.compare.comparers import COMPANY, FAMILY_NAME
+from samewise.fields.compare.comparers import COMPANY, FAMILY_NAME, WORDS
 from samewise.fields.compare.levels import (
     BIT,
     CLOSE,
@@ -94,7 +94,10 @@ def _match_words(
 @helper
 def _run_spelling(store: Store, word: Row, value: Row, used: int, initials: bool) -> int:
     """The run of two or more free words that `word` spells in full, or by their initials."""
+    initial = store.text[word["start"]]
     for first in range(value["count"] - 1):
+        if store.text[store.words[value["first"] + first]["start"]] != initial:
+            continue
         spelled, run = 0, 0
         for index in range(first, value["count"]):
             piece = store.words[value["first"] + index]
@@ -166,6 +169,8 @@ def compare_words(store: Store, a: Row, b: Row, comparer: int) -> Match:
     whole_slips, as_a_whole = slips_between(store.text, a, b), min(a["rarity"], b["rarity"]) + 0
     if whole_slips == 0:
         return SAME, as_a_whole, NEITHER
+    if whole_slips > 2 and a["count"] + b["count"] == 2 and comparer == WORDS:
+        return DIFFERENT, 0, NEITHER
     is_company = comparer == COMPANY
     a_used, b_used, rarest, total, level = _align(store, a, b, comparer)
     a_left, a_count, a_flags = _leftovers(store, a, a_used)

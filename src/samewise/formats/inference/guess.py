@@ -21,7 +21,6 @@ UNTYPED_KINDS = ("category", "text")
 
 _UNMISTAKABLE = (("linkedin", 0.6), ("email", 0.6), ("website", 0.7))
 _BY_SHAPE = (("gender", 0.8), ("coordinates", 0.8), ("date", 0.7), ("phone", 0.7))
-_MAX_SAMPLE_CHARACTERS = 300
 
 
 @dataclass(eq=False)
@@ -72,6 +71,10 @@ class Guess:
     def variety(self) -> float:
         return len(set(self.sample.values)) / max(len(self.sample.values), 1)
 
+    @property
+    def fill_rate(self) -> float:
+        return self.cells.filled / max(len(self.cells.codes), 1)
+
     def become(self, kind: str, part: str = "whole", field: str | None = None) -> None:
         self.kind, self.part, self.field = kind, part, field
 
@@ -90,7 +93,7 @@ class Guess:
     def become_other_party(self) -> None:
         """For a column of names that are not those of the rows' own entities."""
         if self.hinted("employed_by") or (
-            self.kind == "company_name" and not self.is_about_another
+            self.kind == "company_name" and not (self.is_about_another or self.has_vague_header)
         ):
             self.become("employer", field="employer")
         elif self.hinted("led_by") and self.part == "whole":
@@ -126,6 +129,8 @@ def _fits(hint: Hint, guess: Guess) -> bool:
             sample.share_matching(r"\d{1,4}(\.0)?" + r"|[a-z]{3,10}" * (hint.part == "month"))
             >= 0.5
         )
+    if hint.part == "unit" and hint.weak and hint.rest:
+        return False
     if hint.kind == "identifier":
         return _looks_like_identifier(guess)
     kind = KINDS.get("company_name" if hint.kind == ANY_NAME else hint.kind)
@@ -236,13 +241,15 @@ def _is_load_time(guess: Guess) -> bool:
 def guess_column(sheet: Sheet, header: str) -> Guess:
     cells = sheet.columns[header]
     rows = sheet.sample_rows(header)
-    sample = Sample([text[:_MAX_SAMPLE_CHARACTERS] for text in cells.at(rows)])
+    sample = Sample(cells.at(rows))
     guess = Guess(header, cells, rows, sample)
     plain = next((k for k, enough in _UNMISTAKABLE if KINDS[k].recognises(sample) >= enough), None)
     if not cells.filled:
         guess.ignore("empty")
     elif _is_row_number(guess):
         guess.ignore("row number")
+    elif sample.share_matching(r"true|false|yes|no|[ynx]") > 0.95:
+        guess.by_header = True
     elif _is_load_time(guess):
         guess.ignore("load timestamp")
     elif plain and not any(hint.kind in NAME_KINDS and not hint.rest for hint in guess.hints):
@@ -251,6 +258,7 @@ def guess_column(sheet: Sheet, header: str) -> Guess:
         guess.by_header = True
     else:
         _by_values(guess)
-    if guess.kind in IDENTIFIER_KINDS and guess.is_about_another:
+    is_borrowed = guess.is_about_another or (guess.kind == "website" and guess.hinted("other"))
+    if guess.kind in (*IDENTIFIER_KINDS, "website") and is_borrowed:
         guess.become_untyped()  # a parent's number is shared by all its children
     return guess

@@ -69,7 +69,7 @@ def _adopt_unrecognised(guesses: list[Guess]) -> None:
                 return guess.become("person_name", "family" if "given" in parts else "given")
     if any((g.by_header or g.part != "whole") and not g.is_about_another for g in names):
         return None
-    varied = [g for g in free if g.variety > 0.3 and g.words_per_cell < 12]
+    varied = [g for g in free if g.variety > 0.3 and g.fill_rate > 0.5]
     leftmost = next((g for g in guesses if g in varied or g in names), None)
     if leftmost in varied and all(leftmost.cells.distinct > g.cells.distinct for g in names):
         after = guesses[guesses.index(leftmost) + 1 :][:1]
@@ -131,7 +131,8 @@ def _main_names(names: list[Guess]) -> list[Guess]:
 def _drop_other_parties(guesses: list[Guess]) -> None:
     """Names of directors, parents or employers are evidence about an entity, not its name."""
     names = [g for g in guesses if g.kind in NAME_KINDS]
-    own = [g for g in names if not g.is_about_another] or names
+    own = [g for g in names if not g.is_about_another and (g.by_header or g.fill_rate > 0.2)]
+    own = own or [g for g in names if g.variety > 0.5 and g.fill_rate > 0.5]
     main = _main_names(own)
     for guess in names:
         is_other_form = guess in own and guess.part == "whole" and guess not in main

@@ -105,7 +105,16 @@ def _attach_qualifiers(guesses: list[Guess]) -> None:
                 guess.become_untyped()
 
 
+def _keep_one_postcode(guesses: list[Guess]) -> None:
+    """Any number of four or five digits looks like one, so without a header only one column is."""
+    found = sorted((g for g in guesses if g.kind == "postcode"), key=lambda g: not g.by_header)
+    for guess in found[1:]:
+        if not guess.by_header and guess.whole_numbers:
+            guess.become_untyped()
+
+
 def join_parts(guesses: list[Guess]) -> None:
+    _keep_one_postcode(guesses)
     _join_date_parts(guesses)
     _join_coordinates(guesses)
     _join_address(guesses)

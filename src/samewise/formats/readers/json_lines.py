@@ -12,6 +12,7 @@ from samewise.formats.table import Table, check_width, distinct_names
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_JSON_DEPTH
 
+_FLAT = {str, type(None)}
 _ROWS_PER_CHUNK = 50_000
 # Numbers stay as written, so that nothing is rounded.
 _DECODER = json.JSONDecoder(
@@ -34,6 +35,12 @@ def _flattened(value: Any, key: str, row: dict[str, str], depth: int) -> None:
         row[key] = f"{row[key]} | {text}" if key in row else text
 
 
+def _flat_row(item: dict[str, Any]) -> dict[str, str]:
+    row: dict[str, str] = {}
+    _flattened(item, "", row, 0)
+    return row
+
+
 def _objects(text: str, origin: str) -> Iterator[dict[str, str]]:
     is_list = text.lstrip()[:1] == "["
     for number, line in enumerate([text] if is_list else io.StringIO(text, newline=None), 1):
@@ -44,9 +51,7 @@ def _objects(text: str, origin: str) -> Iterator[dict[str, str]]:
             for item in content if is_list else [content]:
                 if not isinstance(item, dict):
                     raise InputError(f"{origin}, line {number:,}: expected a JSON object")
-                row: dict[str, str] = {}
-                _flattened(item, "", row, 0)
-                yield row
+                yield item if set(map(type, item.values())) <= _FLAT else _flat_row(item)
         except json.JSONDecodeError as error:
             line_number = number + error.lineno - 1
             raise InputError(
