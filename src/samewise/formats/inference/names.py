@@ -131,7 +131,9 @@ def _main_names(names: list[Guess]) -> list[Guess]:
 def _drop_other_parties(guesses: list[Guess]) -> None:
     """Names of directors, parents or employers are evidence about an entity, not its name."""
     names = [g for g in guesses if g.kind in NAME_KINDS]
-    own = [g for g in names if not g.is_about_another and (g.by_header or g.fill_rate > 0.2)]
+    own = [g for g in names if not g.is_about_another]
+    if not any(g.by_header for g in own) and sum(g.fill_rate for g in own) < 0.5:
+        own = []
     own = own or [g for g in names if g.variety > 0.5 and g.fill_rate > 0.5]
     main = _main_names(own)
     for guess in names:
@@ -217,8 +219,12 @@ def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:
         max((g.cells.filled for g in guesses if g.kind == k), default=0) for k in NAME_KINDS[1:]
     ]
     if not any(filled):
-        about_companies = any(g.kind in _CORPORATE_KINDS for g in guesses)
-        return default or ("company" if about_companies else "person")
+        kinds = {g.kind for g in guesses if g.fill_rate > 0.5}
+        about_people = kinds & {*_PERSONAL_KINDS, "email"} or not kinds & {
+            *_CORPORATE_KINDS,
+            "address",
+        }
+        return default or ("person" if about_people else "company")
     if not all(filled) and not has_type_column:
         for alias in (g for g in guesses if g.kind == ANY_NAME and g.hinted("alias")):
             alias.become(NAME_KINDS[1] if filled[0] else NAME_KINDS[2])
