@@ -132,17 +132,16 @@ def _drop_other_parties(guesses: list[Guess]) -> None:
     """Names of directors, parents or employers are evidence about an entity, not its name."""
     names = [g for g in guesses if g.kind in NAME_KINDS]
     own = [g for g in names if not g.is_about_another]
-    if not any(g.by_header for g in own) and sum(g.fill_rate for g in own) < 0.5:
-        own = []
     own = own or [g for g in names if g.variety > 0.5 and g.fill_rate > 0.5]
     main = _main_names(own)
+    whole = (g for g in own if g.part == "whole" and g not in main)
+    kept = main + [g for g in whole if g.hinted("alias") or _shares_words(g, main)]
+    is_guessed = kept and not any(g.by_header for g in main)
+    if is_guessed and np.any([g.cells.codes >= 0 for g in kept], axis=0).mean() < 0.5:
+        kept = []
     for guess in names:
-        is_other_form = guess in own and guess.part == "whole" and guess not in main
-        if guess in main or (
-            is_other_form and (guess.hinted("alias") or _shares_words(guess, main))
-        ):
-            continue
-        guess.become_other_party()
+        if guess not in kept:
+            guess.become_other_party()
 
 
 def _fullest(guesses: list[Guess]) -> Guess:
