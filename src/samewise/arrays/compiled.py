@@ -16,7 +16,8 @@ import numba
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event
-from numba.extending import intrinsic, register_jitable
+from numba.core.types import unliteral
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,8 +59,16 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Let compiled code call a function. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """Compile a function that only compiled code calls."""
+    dispatcher = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    template_for = dispatcher.get_call_template
+
+    def without_constants(types: Any, named: Any) -> Any:
+        """Left alone, Numba compiles the function again for each constant passed to it."""
+        return template_for(tuple(map(unliteral, types)), named)
+
+    dispatcher.get_call_template = without_constants
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
