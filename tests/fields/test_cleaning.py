@@ -190,3 +190,9 @@ def test_cleaning_a_personal_name_is_idempotent(given_names, family):
 @given(text=st.text(max_size=30))
 def test_any_text_cleans_to_ascii_or_nothing(kind, text):
     assert all(value.isascii() and value for value in clean(kind, text).values())
+
+
+def test_a_record_of_a_mixed_source_is_cleaned_as_its_own_type():
+    source = Source(type="company", columns={"name": Column(kind="any_name")})
+    assert clean_record({"name": "Dr. Ann Voß"}, source)["name (family)"] == ["voss"]
+    assert clean_record({"name": "Ann Voß Ltd"}, source)["name"] == ["ann voss"]

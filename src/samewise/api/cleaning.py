@@ -3,18 +3,29 @@
 from collections.abc import Mapping
 
 import numpy as np
+import polars as pl
 
 from samewise.arrays.texts import Texts
 from samewise.fields.encoded import slot_label
 from samewise.fields.placeholders import is_placeholder
+from samewise.formats.columns import Sheet
 from samewise.formats.mapping import feeds_of
-from samewise.schema.settings import Source
+from samewise.formats.records import company_votes
+from samewise.formats.table import Table
+from samewise.schema.settings import EntityType, Source
+
+
+def _entity_type(texts: dict[str, str], source: Source) -> EntityType:
+    if not source.is_mixed:
+        return source.type or "person"
+    row = pl.DataFrame([pl.Series(h, [texts.get(h)], pl.String) for h in source.columns])
+    return "company" if company_votes(Sheet.of(Table(row), None), source)[0] > 0 else "person"
 
 
 def clean_record(record: Mapping[str, object], source: Source) -> dict[str, list[str]]:
     """The values that would be compared, by field.
 
-    `source` says how to read the record and what type it is; take it from the `settings` of a
+    `source` says how to read the record; take it from the `settings` of a
     result or a profile.
     """
     texts = {h: str(record[h]) for h in source.columns if record.get(h) is not None}
@@ -25,7 +36,7 @@ def clean_record(record: Mapping[str, object], source: Source) -> dict[str, list
         if not skip
     }
     cleaned: dict[str, list[str]] = {}
-    for field, feeds in feeds_of(source, source.type or "person").items():
+    for field, feeds in feeds_of(source, _entity_type(texts, source)).items():
         has_value = False
         for feed in feeds:
             if (feed.fallback and has_value) or texts.keys().isdisjoint(feed.own_headers):

@@ -16,7 +16,7 @@ import numba
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event
-from numba.core.types import unliteral
+from numba.core.types import unliteral  # type: ignore[attr-defined]
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])

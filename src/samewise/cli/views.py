@@ -66,11 +66,8 @@ def _meaning(column: Column) -> str:
 def _print_source_heading(name: str, settings: Settings, rows: str = "") -> None:
     source = settings.sources[name]
     ids = f"ids from column {source.id}" if source.id else "ids derived from content"
-    kinds = {column.kind for column in source.columns.values()}
-    is_mixed = bool(kinds & {"any_name", "entity_type"}) or {"person_name", "company_name"} <= kinds
-    holds = (
-        "people and companies" if is_mixed else "people" if source.type == "person" else "companies"
-    )
+    one_type = "people" if source.type == "person" else "companies"
+    holds = "people and companies" if source.is_mixed else one_type
     _say(f"{name}: {rows}{holds}, {ids}", "bold")
 
 

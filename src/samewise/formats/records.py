@@ -115,15 +115,10 @@ def _vote(cells: Cells, company: Mask, person: Mask) -> Ints:
     return np.append(company.astype(np.int32) - person, np.int32(0)).take(cells.codes)
 
 
-def _company_votes(sheet: Sheet, source: Source) -> Ints:
+def company_votes(sheet: Sheet, source: Source) -> Ints:
     """Positive for a company's row. A type column outranks names, which outrank the default."""
     votes = np.full(sheet.height, 1 if source.type == "company" else -1, np.int32)
-    kinds = {column.kind for column in source.columns.values()}
-    if (
-        TYPE_COLUMN not in kinds
-        and ANY_NAME not in kinds
-        and len(kinds & {"person_name", "company_name"}) < 2
-    ):
+    if not source.is_mixed:
         return votes
     signs = {
         "company_name": 16,
@@ -165,7 +160,7 @@ def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
         hashes.append(numbered.hashes)
         of_row.append(numbered.codes)
         votes.append(
-            np.bincount(numbered.codes, _company_votes(sheet, settings.sources[sheet.name]))
+            np.bincount(numbered.codes, company_votes(sheet, settings.sources[sheet.name]))
         )
     sizes = np.array([len(part) for part in hashes])
     starts = offsets_of(sizes).tolist()

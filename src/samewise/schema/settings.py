@@ -41,6 +41,12 @@ class Source(_Strict):
     type: EntityType | None = None
     columns: dict[str, Column] = {}
 
+    @property
+    def is_mixed(self) -> bool:
+        """Whether each row's type is decided on its own."""
+        kinds = {column.kind for column in self.columns.values()}
+        return bool(kinds & {TYPE_COLUMN, ANY_NAME}) or {"person_name", "company_name"} <= kinds
+
 
 class Settings(_Strict):
     """Everything that can be set for a run."""
