@@ -3,23 +3,18 @@
 from collections.abc import Mapping
 
 import numpy as np
-import polars as pl
 
 from samewise.arrays.texts import Texts
 from samewise.fields.encoded import slot_label
 from samewise.fields.placeholders import is_placeholder
-from samewise.formats.columns import Sheet
 from samewise.formats.mapping import feeds_of
-from samewise.formats.records import company_votes
-from samewise.formats.table import Table
+from samewise.formats.row_types import company_votes
 from samewise.schema.settings import EntityType, Source
 
 
 def _entity_type(texts: dict[str, str], source: Source) -> EntityType:
-    if not source.is_mixed:
-        return source.type or "person"
-    row = pl.DataFrame([pl.Series(h, [texts.get(h)], pl.String) for h in source.columns])
-    return "company" if company_votes(Sheet.of(Table(row), None), source)[0] > 0 else "person"
+    columns = {header: (Texts.of([text]), np.zeros(1, np.int32)) for header, text in texts.items()}
+    return "company" if company_votes(source, columns, 1)[0] > 0 else "person"
 
 
 def clean_record(record: Mapping[str, object], source: Source) -> dict[str, list[str]]:

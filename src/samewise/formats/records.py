@@ -10,15 +10,11 @@ from samewise.arrays.hashing import Distinct, distinct, mixed, salt_of
 from samewise.arrays.runs import offsets_of, rank_in_run, stable_order
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs, Mask
-from samewise.arrays.words import UNBROKEN, Words
-from samewise.fields.company_name import looks_corporate
-from samewise.fields.kind import in_words
-from samewise.fields.lexicon import lexicon
-from samewise.fields.person_name import looks_personal
 from samewise.formats.cells import COULD_START_FORMULA, formula_suspects
-from samewise.formats.columns import Cells, Sheet
+from samewise.formats.columns import Sheet
+from samewise.formats.row_types import company_votes
 from samewise.schema.errors import InputError
-from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, Settings, Source
+from samewise.schema.settings import Settings
 
 _HEX_PAIRS = np.array([f"{byte:02x}" for byte in range(256)], "S2")
 
@@ -111,44 +107,6 @@ def _row_ids(sheet: Sheet) -> pl.Series:
     return _derived_ids(sheet.row_hashes).zip_with(missing, ids) if missing.any() else ids
 
 
-def _vote(cells: Cells, company: Mask, person: Mask) -> Ints:
-    return np.append(company.astype(np.int32) - person, np.int32(0)).take(cells.codes)
-
-
-def company_votes(sheet: Sheet, source: Source) -> Ints:
-    """Positive for a company's row. A type column outranks names, which outrank the default."""
-    votes = np.full(sheet.height, 1 if source.type == "company" else -1, np.int32)
-    if not source.is_mixed:
-        return votes
-    signs = {
-        "company_name": 16,
-        "person_name": -16,
-        "birth_date": -8,
-        "gender": -8,
-        "register_number": 8,
-    }
-    for kind, weight in signs.items():
-        filled = [sheet.columns[h].codes >= 0 for h, c in source.columns.items() if c.kind == kind]
-        votes += weight * np.any(filled, axis=0)
-    for header, column in source.columns.items():
-        cells = sheet.columns[header]
-        if column.kind == TYPE_COLUMN:
-            words = Words.split(cells.values.in_ascii(in_words), UNBROKEN)
-            said = [
-                np.bincount(
-                    words.owner[lexicon("entity_types", t).holds(words)], minlength=words.count
-                )
-                > 0
-                for t in ("company", "person")
-            ]
-            votes += 1024 * _vote(cells, *said)
-        elif column.kind == ANY_NAME:
-            words = Words.split(cells.values.in_ascii(in_words))
-            corporate = looks_corporate(words)
-            votes += 4 * _vote(cells, corporate, looks_personal(words) & ~corporate)
-    return votes
-
-
 def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
     ids, hashes, of_row, votes = [], [], [], []
     for sheet in sheets:
@@ -159,9 +117,9 @@ def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
         )
         hashes.append(numbered.hashes)
         of_row.append(numbered.codes)
-        votes.append(
-            np.bincount(numbered.codes, company_votes(sheet, settings.sources[sheet.name]))
-        )
+        columns = {header: (cells.values, cells.codes) for header, cells in sheet.columns.items()}
+        row_votes = company_votes(settings.sources[sheet.name], columns, sheet.height)
+        votes.append(np.bincount(numbered.codes, row_votes))
     sizes = np.array([len(part) for part in hashes])
     starts = offsets_of(sizes).tolist()
     return Records(
