@@ -18,11 +18,11 @@ from samewise.schema.errors import (
 if TYPE_CHECKING:
     from samewise.api.cleaning import clean_record
     from samewise.api.evaluation import Evaluation, evaluate
-    from samewise.api.explanation import Explanation
     from samewise.api.names import compare_names
     from samewise.api.profiling import Profile, profile
     from samewise.api.resolving import explain, resolve
     from samewise.api.result import Result
+    from samewise.pipeline.explanation import Explanation
     from samewise.schema.settings import Settings
 
 __all__ = [
@@ -47,7 +47,7 @@ __all__ = [
 # Loaded on first use, because Polars and Numba take most of a second to import.
 _HOMES = {
     "Evaluation": "api.evaluation",
-    "Explanation": "api.explanation",
+    "Explanation": "pipeline.explanation",
     "Profile": "api.profiling",
     "Result": "api.result",
     "Settings": "schema.settings",

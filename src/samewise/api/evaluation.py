@@ -8,15 +8,15 @@ from typing import Any
 import polars as pl
 
 from samewise.api import metrics
-from samewise.api.explanation import Explanation
 from samewise.api.metrics import PairCounts, Scores
 from samewise.api.resolving import resolve
 from samewise.api.result import Result
-from samewise.api.startup import Progress
-from samewise.api.tables import sources_in
 from samewise.formats.labels import CLUSTER_COLUMNS, read_labels
 from samewise.formats.reading import read_file
+from samewise.pipeline.explanation import Explanation
+from samewise.pipeline.tables import sources_in
 from samewise.schema.errors import InputError
+from samewise.schema.progress import Progress
 from samewise.schema.settings import Settings
 
 _WORST = 5

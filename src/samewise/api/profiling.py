@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from samewise.api.job import open_job
-from samewise.api.startup import Progress, started
+from samewise.api.startup import started
 from samewise.formats.columns import Sheet
+from samewise.pipeline.job import open_job
+from samewise.schema.progress import Progress, silent
 from samewise.schema.settings import Settings
 
 _COMMONEST = 5
@@ -56,6 +57,6 @@ def profile(
     progress: Progress | None = None,
 ) -> Profile:
     """Each column's meaning, fill rate and commonest values. Arguments are as for `resolve`."""
-    with started(paths_or_frames, progress or (lambda _: None)) as tables:
+    with started(paths_or_frames, progress or silent) as tables:
         job = open_job(tables, [], config)
     return Profile(job.settings, tuple(map(_source_profile, job.sheets)), tuple(job.warnings))

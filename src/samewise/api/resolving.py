@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samewise.api.startup import Progress, started
+from samewise.api.startup import started
 from samewise.formats.reading import paths_among
+from samewise.schema.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from samewise.api.explanation import Explanation
     from samewise.api.result import Result
+    from samewise.pipeline.explanation import Explanation
     from samewise.schema.settings import Settings
 
 
@@ -36,11 +37,11 @@ def resolve(
     Raises:
         SamewiseError: With a message that names the cause.
     """
-    report = progress or (lambda _: None)
+    report = progress or silent
     files = [Path(decisions)] if isinstance(decisions, str | Path) else list(map(Path, decisions))
     with started(paths_or_frames, report) as tables:
-        from samewise.api.job import open_job
         from samewise.api.result import Result
+        from samewise.pipeline.job import open_job
 
         inputs = paths_among([*paths_or_frames, config, *files])
         job = open_job(

@@ -7,17 +7,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from samewise.api import tables
-from samewise.api.constraints import apply_decisions
-from samewise.api.explanation import Explanation, explain_pair
-from samewise.api.job import Job
-from samewise.api.population import resolve_populations
-from samewise.api.startup import Progress
-from samewise.api.summary import Summary, summarise
-from samewise.formats.decisions import read_decisions
+from samewise.formats.decisions import check_none_is_lost, read_decisions
 from samewise.formats.output import check_destination, write_folder
 from samewise.formats.records import group_rows
-from samewise.schema.errors import OutputError, SamewiseError
+from samewise.pipeline import tables
+from samewise.pipeline.constraints import constrain, decided_constraints
+from samewise.pipeline.explanation import Explanation, explain_pair
+from samewise.pipeline.job import Job
+from samewise.pipeline.population import resolve_populations
+from samewise.pipeline.summary import Summary, summarise
+from samewise.schema.progress import Progress
 from samewise.schema.settings import Settings
 
 
@@ -28,7 +27,8 @@ class Result:
         self._job = job
         self._decisions = [decision for path in decision_files for decision in read_decisions(path)]
         records = group_rows(job.sheets, job.settings)
-        self._records, constraints = apply_decisions(self._decisions, records, job.settings.link)
+        decided = decided_constraints(self._decisions, records)
+        self._records, constraints = constrain(records, decided, job.settings)
         self._populations = resolve_populations(self._records, job.settings, constraints, progress)
         self._entities = tables.number_entities(self._records, self._populations)
 
@@ -84,7 +84,12 @@ class Result:
         """Write the result files, all of them or none."""
         folder = Path(folder)
         check_destination(folder, self._job.input_paths)
-        self._check_no_decision_is_lost(folder / "review.csv")
+        obeyed = {decision.content for decision in self._decisions}
+        check_none_is_lost(
+            folder / "review.csv",
+            lambda decision: decision.verdict == "unsure" or decision.content in obeyed,
+            "pass it as --decisions and choose another output folder",
+        )
         entities = self.entities  # built first, on every core, because related.csv needs it too
         files: dict[str, Callable[[], pl.DataFrame | str]] = {
             "related.csv": lambda: self.related,
@@ -95,16 +100,3 @@ class Result:
             "settings.toml": self.settings.to_toml,
         }
         write_folder(folder, files, guard_cells=self._records.may_hold_formulas())
-
-    def _check_no_decision_is_lost(self, review: Path) -> None:
-        if not review.exists():
-            return
-        try:
-            entered = {decision.verdict for decision in read_decisions(review)}
-        except SamewiseError as error:
-            raise OutputError(f"{review} was edited and would be overwritten ({error})") from error
-        if entered - {decision.verdict for decision in self._decisions}:
-            raise OutputError(
-                f"{review} holds decisions that would be lost; "
-                "pass it as --decisions and choose another output folder"
-            )

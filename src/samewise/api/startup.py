@@ -1,6 +1,6 @@
 """Start a command: one core reads its files while another loads the engine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import Any
@@ -8,10 +8,7 @@ from typing import Any
 from samewise.arrays.threads import both
 from samewise.formats.reading import read_sources
 from samewise.formats.table import Table
-
-Progress = Callable[[str], None]
-
-COMPILING = "Compiling for this machine. This happens once, and takes under half a minute"
+from samewise.schema.progress import COMPILING, Progress
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 
-from samewise.api.startup import COMPILING
+from samewise.schema.progress import COMPILING
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 1.5

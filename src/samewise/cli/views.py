@@ -12,11 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from samewise.api.evaluation import Evaluation
-from samewise.api.explanation import Explanation
 from samewise.api.profiling import Profile
-from samewise.api.summary import Summary
 from samewise.cli.terminal import printable
 from samewise.formats.table import counted
+from samewise.pipeline.explanation import Explanation
+from samewise.pipeline.summary import Summary
 from samewise.schema.settings import IGNORE, Column, Settings
 
 _IGNORED_SHOWN = 5

@@ -14,11 +14,12 @@ import numpy as np
 from samewise.arrays.hashing import distinct
 from samewise.arrays.runs import grouped
 from samewise.arrays.threads import in_parallel
-from samewise.arrays.types import Ints, Longs
+from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.kernels.grouping import drop_repeats, pairs_in_blocks
 from samewise.engine.kernels.keys import joint_entries, value_keys
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import Counts
+from samewise.fields.encoded import EncodedSlot
 from samewise.fields.keys import RARE_WORDS, Key
 from samewise.fields.kind import NAME, OTHER, PLACE
 
@@ -30,13 +31,42 @@ _NEIGHBOURS = 2
 _MAX_COMBINED = 12  # keys that are tried in pairs
 
 _Pairs = tuple[Ints, Ints]
+_PairUp = Callable[[Longs, int, int], _Pairs]  # as `_pairs`
+
+
+class Lookup(NamedTuple):
+    """One way of finding rows."""
+
+    name: str
+    strong: bool
+    topic: str | None  # two keys on one topic are little more selective than either
+
+
+WHOLE_NAME = Lookup("whole name", True, None)
 
 
 class _Index(NamedTuple):
     columns: list[Ints]  # each [row, 2]: the row's key, and how many rows share it (0 for no key)
     limit: int  # a key that more rows share is common
-    strong: bool
-    topic: str | None  # two keys on one topic are little more selective than either
+    lookup: Lookup
+
+
+def block_limit(rows: int) -> int:
+    return int(np.clip(_PAIR_BUDGET // max(rows, 1), *_BLOCK_LIMITS))
+
+
+def lookups_of(slot: EncodedSlot, records: int) -> dict[Lookup, Key]:
+    """The keys that suit a job of this many records."""
+    return {
+        Lookup(f"{slot.key} {at}", key.strong, slot.prior.group or slot.label): key
+        for at, key in enumerate(slot.slot.keys)
+        if records <= _SMALL_JOB or not key.small_jobs_only
+    }
+
+
+def _index(columns: list[Ints], lookup: Lookup, limit: int) -> _Index:
+    is_telling = lookup.strong and lookup != WHOLE_NAME
+    return _Index(columns, max(limit, _TELLING_BLOCK * is_telling), lookup)
 
 
 def _columns(keys_by_value: list[Longs], values: Longs) -> list[Ints]:
@@ -49,7 +79,9 @@ def _columns(keys_by_value: list[Longs], values: Longs) -> list[Ints]:
     return [part.take(values, axis=0) for part in np.split(table, len(keys_by_value))]
 
 
-def _slot_index(packed: Packed, at: int, key: Key, counts: Counts, limit: int) -> _Index:
+def _slot_index(
+    packed: Packed, at: int, lookup: Lookup, key: Key, counts: Counts, limit: int
+) -> _Index:
     slot, cells = packed.slots[at], packed.cells[:, at, 0].astype(np.int64)
     sizes = range(key.size) if key.method == RARE_WORDS else [key.size]
     keys = [
@@ -58,21 +90,18 @@ def _slot_index(packed: Packed, at: int, key: Key, counts: Counts, limit: int) -
     ]
     values = np.where(cells < 0, len(slot.values), cells - slot.values.start)
     columns = _columns([own for own in keys if own is keys[0] or own.any()], values)
-    return _Index(
-        columns, max(limit, _TELLING_BLOCK * key.strong), key.strong, slot.prior.group or slot.label
-    )
+    return _index(columns, lookup, limit)
 
 
 def _whole_name_index(packed: Packed, limit: int) -> _Index:
-    return _Index(_columns([packed.name_hash], np.arange(len(packed.name_hash))), limit, True, None)
+    return _index(_columns([packed.name_hash], np.arange(len(packed.name_hash))), WHOLE_NAME, limit)
 
 
 def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
     jobs = [
-        partial(_slot_index, packed, at, key, counts[at], limit)
+        partial(_slot_index, packed, at, lookup, key, counts[at], limit)
         for at, slot in enumerate(packed.slots)
-        for key in slot.slot.keys
-        if packed.size <= _SMALL_JOB or not key.small_jobs_only
+        for lookup, key in lookups_of(slot, packed.size).items()
     ]
     if sum(bool(slot.prior.role & NAME) for slot in packed.slots) > 1:
         jobs.append(partial(_whole_name_index, packed, limit))
@@ -90,46 +119,87 @@ def _pairs(entries: Longs, row_bits: int, limit: int) -> _Pairs:
     return left, right
 
 
-def _sharing_one(index: _Index) -> _Pairs:
+def _sharing_one(pair_up: _PairUp, index: _Index) -> _Pairs:
     entries = []
     for keys, sharers in (column.T for column in index.columns):
-        rows = np.flatnonzero((sharers > 1) & (index.strong | (sharers <= index.limit)))
+        rows = np.flatnonzero((sharers > 1) & (index.lookup.strong | (sharers <= index.limit)))
         entries.append(keys[rows].astype(np.int64) << 32 | rows)
-    return _pairs(np.concatenate(entries), 32, index.limit)
+    return pair_up(np.concatenate(entries), 32, index.limit)
 
 
-def _sharing_two(a: _Index, b: _Index) -> _Pairs:
+def _sharing_two(pair_up: _PairUp, a: _Index, b: _Index) -> _Pairs:
     combined = list(combinations(a.columns, 2) if a is b else product(a.columns, b.columns))
     row_count, limit = len(a.columns[0]), min(a.limit, b.limit)
     entries, count = np.empty(row_count * len(combined) + 1, np.int64), 0
     bounds = (a.limit, b.limit), limit * row_count // 3, row_count.bit_length()
     for x, y in combined:
         count += joint_entries(x, y, *bounds, entries[count:])
-    return _pairs(entries[:count], row_count.bit_length(), limit)
+    return pair_up(entries[:count], row_count.bit_length(), limit)
 
 
-def _passes(indexes: list[_Index]) -> Iterator[Callable[[], _Pairs]]:
+def _passes(indexes: list[_Index], pair_up: _PairUp) -> Iterator[Callable[[], _Pairs]]:
     for index in indexes:
-        yield partial(_sharing_one, index)
+        yield partial(_sharing_one, pair_up, index)
         if len(index.columns) > 1 and index.limit > _BLOCK_LIMITS[0]:
-            yield partial(_sharing_two, index, index)
-    crowded = [i for i in indexes if i.topic and any(c[:, 1].max() > i.limit for c in i.columns)]
-    crowded = sorted(crowded, key=lambda index: index.topic == OTHER)[:_MAX_COMBINED]
+            yield partial(_sharing_two, pair_up, index, index)
+    crowded = [
+        i for i in indexes if i.lookup.topic and any(c[:, 1].max() > i.limit for c in i.columns)
+    ]
+    crowded = sorted(crowded, key=lambda index: index.lookup.topic == OTHER)[:_MAX_COMBINED]
     for a, b in combinations(crowded, 2):
-        if a.topic != b.topic and {a.topic, b.topic} != {PLACE, OTHER}:
-            yield partial(_sharing_two, a, b)
+        topics = {a.lookup.topic, b.lookup.topic}
+        if len(topics) == 2 and topics != {PLACE, OTHER}:
+            yield partial(_sharing_two, pair_up, a, b)
+
+
+def _run_passes(indexes: list[_Index], pair_up: _PairUp) -> _Pairs:
+    found = in_parallel(lambda run: run(), _passes(indexes, pair_up))
+    left, right = (
+        np.concatenate([np.empty(0, np.int32), *(f[side] for f in found)]) for side in (0, 1)
+    )
+    return left, right
 
 
 def candidate_pairs(packed: Packed, counts: list[Counts]) -> tuple[Ints, Ints]:
     """Distinct pairs of rows of different nodes, the lower row first and in order."""
-    limit = int(np.clip(_PAIR_BUDGET // max(len(packed.cells), 1), *_BLOCK_LIMITS))
-    found = in_parallel(lambda run: run(), _passes(_indexes(packed, counts, limit)))
-    left, right = (
-        np.concatenate([np.empty(0, np.int32), *(f[side] for f in found)]) for side in (0, 1)
-    )
-    del found
+    left, right = _run_passes(_indexes(packed, counts, block_limit(len(packed.cells))), _pairs)
     right, starts = grouped(left, right, len(packed.cells))
     count = drop_repeats(
         right, starts, packed.node_of_row, np.full(len(packed.cells), -1, np.int32), left
     )
     return left[:count].copy(), right[:count].copy()
+
+
+def _focused_columns(keys: Ints, focus: Longs) -> list[Ints]:
+    """As `_columns`, from keys [column, row]. Keys that no row in focus has count as none."""
+    sought = keys[:, focus].ravel()
+    known = distinct(sought[sought != 0].astype(np.int64), spare=8)
+    codes = known.find(keys.ravel().astype(np.int64)) + 1
+    sharers = np.bincount(codes, minlength=len(known.hashes) + 1).astype(np.int32)
+    sharers[0] = 0
+    table = np.column_stack([np.append(0, known.hashes).astype(np.int32), sharers])
+    return [table.take(own, axis=0) for own in codes.reshape(keys.shape)]
+
+
+def _focused_pairs(
+    in_focus: Mask, order: Longs, entries: Longs, row_bits: int, limit: int
+) -> _Pairs:
+    rows, blocks = entries & (1 << row_bits) - 1, entries >> row_bits
+    block = distinct(blocks[in_focus.take(rows)], spare=8).find(blocks)
+    rows, block = rows[block >= 0].astype(np.int32), block[block >= 0]
+    ranked = np.lexsort((order.take(rows), block))
+    places = _pairs(block.take(ranked).astype(np.int64) << 32 | np.arange(len(rows)), 32, limit)
+    left, right = (rows.take(ranked.take(side)) for side in places)
+    kept = in_focus.take(left) | in_focus.take(right)
+    return left[kept], right[kept]
+
+
+def pairs_in_focus(keys: dict[Lookup, Ints], order: Longs, focus: Longs) -> tuple[Ints, Ints]:
+    """The candidates of a few rows among many, with repeats.
+
+    `keys` are [column, row], 0 for none. Rows with a near `order` are neighbours.
+    """
+    in_focus, limit = np.zeros(len(order), np.bool_), block_limit(len(order))
+    in_focus[focus] = True
+    indexes = in_parallel(lambda by: _index(_focused_columns(keys[by], focus), by, limit), keys)
+    return _run_passes(indexes, partial(_focused_pairs, in_focus, order))

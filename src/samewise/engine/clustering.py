@@ -1,6 +1,6 @@
 """Turn plausible pairs into entities, one connected component at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,22 +8,14 @@ import numpy as np
 from samewise.arrays.runs import offsets_of, run_starts, stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Table
-from samewise.engine.graph import components
+from samewise.engine.constraints import Constraints
+from samewise.engine.graph import components, pair_codes
 from samewise.engine.kernels.ambiguity import cluster_components
 from samewise.engine.kernels.evidence import FINDING, Weights
 from samewise.engine.kernels.merging import EDGE, NODE, Batch
 from samewise.engine.packing import PROFILE_DEPTH, Packed
 
 _NODES_PER_BATCH = 10_000
-
-
-@dataclass(frozen=True)
-class Constraints:
-    """What the user knows. Pairs are [n, 2] arrays."""
-
-    same: Ints
-    different: Ints
-    link: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,8 +47,7 @@ def _batch_bounds(node_starts: Longs) -> list[tuple[int, int]]:
     return list(pairwise([*cuts, len(node_starts) - 1]))
 
 
-def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
-    """`edges` come strongest first."""
+def _merge(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
     decided = new_edges(constraints.same[:, 0], constraints.same[:, 1])
     decided["decided"] = True
     edges = np.concatenate([decided, edges]) if len(decided) else edges
@@ -70,7 +61,7 @@ def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constra
     edges = edges.take(stable_order(edge_component))
     node_starts = offsets_of(sizes[sizes > 1])
     edge_starts = offsets_of(np.bincount(edge_component, minlength=packed.size)[sizes > 1])
-    apart = constraints.different
+    apart = constraints.apart
     apart = apart[component.take(apart[:, 0]) == component.take(apart[:, 1])]
     own_sources = (
         packed.source.take(members) if constraints.link else np.full(len(members), -1, np.int32)
@@ -112,3 +103,29 @@ def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constra
 
     in_parallel(run, _batch_bounds(node_starts))
     return Clusters(entity, edges)
+
+
+def _merges_around(
+    packed: Packed, weights: Weights, edges: Table, constraints: Constraints, nodes: Ints
+) -> Ints:
+    """The pairs that evidence alone merges to form the entities of these nodes."""
+    component = components(packed.size, edges["left"], edges["right"])
+    near = edges[np.isin(component.take(edges["left"]), component.take(nodes))]
+    alone = _merge(packed, weights, near, replace(constraints, same=constraints.same[:0]))
+    made = alone.edges[alone.edges["merged"]]
+    made = made[np.isin(alone.entity.take(made["left"]), alone.entity.take(nodes))]
+    return np.column_stack([made["left"], made["right"]])
+
+
+def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
+    """`edges` come strongest first. Two nodes declared the same bring their entities along."""
+    declared = np.concatenate([constraints.same, constraints.same_id])
+    if not len(declared):
+        return _merge(packed, weights, edges, constraints)
+    carried = _merges_around(packed, weights, edges, constraints, declared.ravel())
+    forced = constraints.joinable(np.concatenate([constraints.same_id, carried]), packed.size)
+    clusters = _merge(packed, weights, edges, replace(constraints, same=forced))
+    flagged = np.flatnonzero(clusters.edges["decided"])
+    ends = np.column_stack([clusters.edges[end][flagged] for end in ("left", "right")])
+    clusters.edges["decided"][flagged] = np.isin(pair_codes(ends), pair_codes(declared))
+    return clusters

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from samewise.engine.branches import branch_slot
 from samewise.engine.kernels.evidence import VAGUE
 from samewise.engine.kernels.keys import add_hashes, value_keys
 from samewise.engine.kernels.profiles import fold_rows
-from samewise.engine.shared_values import SharedValue, drop_shared_values
+from samewise.engine.shared_values import SharedValue, drop_shared_values, drop_values
 from samewise.fields.compare.store import Store
 from samewise.fields.encoded import Encoded, EncodedSlot
 from samewise.fields.keys import ALL_WORDS
@@ -23,6 +24,22 @@ from samewise.schema.settings import EntityType
 
 _ROWS_PER_TASK = 100_000
 PROFILE_DEPTH = 8  # distinct values of a slot that an entity remembers, unless one record has more
+
+
+class Common(NamedTuple):
+    """What is too common to count, by the key of its slot."""
+
+    values: dict[str, Ints]  # their marks
+    chains: dict[str, Longs]  # the hashes of names that are found at many sites
+
+    def chains_in(self, slot: EncodedSlot) -> Longs:
+        return self.chains.get(slot.key, np.empty(0, np.int64))
+
+
+def value_marks(encoded: Encoded, slot: EncodedSlot) -> Ints:
+    """A short hash of each of the slot's values, never 0."""
+    hashes = encoded.value_hashes[slot.values.start : slot.values.stop]
+    return (hashes >> 32 | 1).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,7 @@ class Packed:
         return profiles
 
 
-def _name_hashes(encoded: Encoded) -> Longs:
+def name_hashes(encoded: Encoded) -> Longs:
     """For each row, a hash of the words in its name, in any order; 0 without a name."""
     hashes = np.zeros(len(encoded.record_of_row), np.int64)
     for slot, column in zip(encoded.slots, encoded.columns, strict=True):
@@ -99,7 +116,7 @@ def _name_hashes(encoded: Encoded) -> Longs:
     return hashes
 
 
-def _content_hashes(encoded: Encoded, wanted: list[bool]) -> Longs:
+def content_hashes(encoded: Encoded, wanted: list[bool]) -> Longs:
     """For each record, a hash of its values in the wanted slots."""
     size, rows = len(encoded.source), np.zeros(len(encoded.record_of_row), np.int64)
     for slot, column in compress(zip(encoded.slots, encoded.columns, strict=True), wanted):
@@ -131,8 +148,8 @@ def _order_records(encoded: Encoded, row_names: Longs) -> tuple[Longs, Longs]:
     incidental = [goes_by_name and slot.prior.group == OTHER for slot in encoded.slots]
     tiebreak = encoded.tiebreak
     if any(incidental):
-        tiebreak = _content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
-    contents = _content_hashes(encoded, [not flag for flag in incidental])
+        tiebreak = content_hashes(encoded, incidental) << 40 | tiebreak & (1 << 40) - 1
+    contents = content_hashes(encoded, [not flag for flag in incidental])
     return _content_order(row_names[: len(contents)], contents, tiebreak), contents
 
 
@@ -151,15 +168,29 @@ def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
     return not slot.prior.role & NAME, slot.prior.group or "", slot.field
 
 
-def pack(encoded: Encoded) -> Packed:
-    """Empties the cells of `encoded` that hold values which identify nobody."""
-    names, size = _name_hashes(encoded), len(encoded.source)
+def _drop_common(encoded: Encoded, names: Longs, common: Common | None) -> list[SharedValue]:
+    columns = zip(encoded.slots, encoded.columns, strict=True)
+    if common is None:
+        found = in_parallel(lambda entry: drop_shared_values(encoded.store, *entry, names), columns)
+        return list(chain(*found))
+    for slot, cells in columns:
+        if slot.key in common.values:
+            drop_values(slot, cells, np.isin(value_marks(encoded, slot), common.values[slot.key]))
+    return []
+
+
+def pack(encoded: Encoded, common: Common | None = None) -> Packed:
+    """Empties the cells of `encoded` that hold values which identify nobody.
+
+    If these records are part of a larger set, `common` says what is too common in the whole.
+    """
+    names, size = name_hashes(encoded), len(encoded.source)
     columns = list(zip(encoded.slots, encoded.columns, strict=True))
-    shared = in_parallel(lambda entry: drop_shared_values(encoded.store, *entry, names), columns)
+    shared = _drop_common(encoded, names, common)
     ordered, branches = both(
         lambda: _order_records(encoded, names),
         lambda: [
-            branch_slot(encoded.store, s, cells, names)
+            branch_slot(encoded.store, s, cells, names, common.chains_in(s) if common else None)
             for s, cells in columns
             if s.prior.role & SITE
         ],
@@ -180,5 +211,5 @@ def pack(encoded: Encoded) -> Packed:
         source=encoded.source.take(record_of_node),
         node_of_row=node_of_row.take(rows),
         record_of_node=record_of_node,
-        shared_values=list(chain(*shared)),
+        shared_values=shared,
     )

@@ -7,9 +7,9 @@ import numpy as np
 from samewise.arrays.hashing import distinct
 from samewise.arrays.runs import stable_order
 from samewise.arrays.threads import in_parallel
-from samewise.arrays.types import Ints
+from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.kernels.grouping import count_holders
-from samewise.engine.kernels.rating import UNSEEN, rate_slot
+from samewise.engine.kernels.rating import UNSEEN, count_word_holders, rate_slot
 from samewise.engine.packing import Packed
 from samewise.fields.compare.store import Store
 from samewise.fields.encoded import EncodedSlot
@@ -17,18 +17,27 @@ from samewise.fields.kind import IDENTIFIES, VETO_ONLY, Prior
 
 
 class Counts(NamedTuple):
-    """One slot's statistics over entities."""
+    """How many entities have each value and word of one slot."""
 
+    holders: Ints
     word_holders: Ints  # by word code
-    collision: float  # the chance that two strangers have the same value
+    population: int
+
+    @property
+    def collision(self) -> float:
+        """The chance that two strangers have the same value."""
+        return int(np.square(self.holders, dtype=np.int64).sum()) / self.population**2
 
 
-def _code_words(store: Store, slot: EncodedSlot) -> int:
+def code_words(store: Store, slot: EncodedSlot) -> Longs:
+    """Number the slot's distinct words in the store, and return the hash of each."""
+    if slot.prior.role & VETO_ONLY:
+        return np.empty(0, np.int64)
     first, last = store.values[slot.values[0]], store.values[slot.values[-1]]
     words = store.words[first["first"] : last["first"] + last["count"]]
     numbered = distinct(words["hash"].copy())
     words["code"] = numbered.codes
-    return len(numbered.firsts)
+    return numbered.hashes.copy()
 
 
 def _own_holders(prior: Prior) -> tuple[int, int]:
@@ -43,34 +52,46 @@ class Rater:
 
     def __init__(self, packed: Packed) -> None:
         self._packed = packed
-        self._vocabulary_sizes = in_parallel(
-            lambda slot: 0 if slot.prior.role & VETO_ONLY else _code_words(packed.store, slot),
-            packed.slots,
-        )
+        self.vocabularies = in_parallel(lambda slot: code_words(packed.store, slot), packed.slots)
 
     def rate(self, entity_of_node: Ints) -> list[Counts]:
+        """Rate by the counts in these records alone."""
+        counts = self.count(entity_of_node)
+        self.rate_by(counts)
+        return counts
+
+    def count(self, entity_of_node: Ints, among: Mask | None = None) -> list[Counts]:
+        """Each slot's counts, over all nodes or some."""
         packed = self._packed
         entity = entity_of_node.take(packed.node_of_row)
+        rows = stable_order(entity)
+        if among is not None:
+            rows = rows[among.take(packed.node_of_row.take(rows))]
         tallies = np.zeros(2 * len(packed.store.values), np.int32)
-        count_holders(packed.cells, stable_order(entity), entity, tallies)
-        return in_parallel(lambda at: self._rate_slot(at, tallies[::2]), range(len(packed.slots)))
+        count_holders(packed.cells, rows, entity, tallies)
+        return in_parallel(lambda at: self._count_slot(at, tallies[::2]), range(len(packed.slots)))
 
-    def _rate_slot(self, at: int, all_holders: Ints) -> Counts:
-        store, slot = self._packed.store, self._packed.slots[at]
-        own = slice(slot.values.start, slot.values.stop)
-        holders, word_holders = (
-            all_holders[own].copy(),
-            np.zeros(self._vocabulary_sizes[at], np.int32),
-        )
-        population = int(holders.sum()) + UNSEEN
+    def rate_by(self, counts: list[Counts]) -> None:
+        in_parallel(lambda at: self._rate_slot(at, counts[at]), range(len(counts)))
+
+    def _count_slot(self, at: int, all_holders: Ints) -> Counts:
+        store, values = self._packed.store, self._packed.slots[at].values
+        own = slice(values.start, values.stop)
+        holders = all_holders[own].copy()
+        word_holders = np.zeros(len(self.vocabularies[at]), np.int32)
         if len(word_holders):
+            count_word_holders(store.words, store.values[own], holders, word_holders)
+        return Counts(holders, word_holders, int(holders.sum()) + UNSEEN)
+
+    def _rate_slot(self, at: int, counts: Counts) -> None:
+        store, slot = self._packed.store, self._packed.slots[at]
+        if len(counts.word_holders):
             rate_slot(
                 store.words,
-                store.values[own],
-                holders,
-                population,
+                store.values[slot.values.start : slot.values.stop],
+                counts.holders,
+                counts.population,
                 slot.prior.uniqueness,
                 _own_holders(slot.prior),
-                word_holders,
+                counts.word_holders,
             )
-        return Counts(word_holders, int(np.square(holders, dtype=np.int64).sum()) / population**2)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import ranges
 from samewise.arrays.types import Ints, Longs, Mask, Table
 from samewise.engine.kernels import evidence
@@ -40,7 +41,7 @@ def compare_nodes(
     return findings, judge(packed.store, weights, profiles, left, left + 1, findings)
 
 
-def summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
+def _summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
     """One line on a pair, such as "same: name; different: phone"."""
     labels = [slot.label for slot in resolution.packed.slots]
     parts = [
@@ -53,6 +54,19 @@ def summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
         )
     ]
     return "; ".join(filter(None, [describe_rule(resolution, rule), *parts]))
+
+
+def describe_edges(resolution: Resolution, edges: Table) -> tuple[list[str], Ints]:
+    """The distinct summaries of these edges, and which of them each has."""
+    ends = np.column_stack([edges["left"], edges["right"]]).ravel()
+    levels = compare_nodes(resolution, ends)[0]["level"]
+    pattern = mixed(edges["rule"])
+    for column in levels.T:
+        pattern = mixed(pattern + column)
+    patterns = distinct(pattern)
+    return [
+        _summarise(resolution, levels[at].tolist(), edges["rule"][at]) for at in patterns.firsts
+    ], patterns.codes
 
 
 def has_unlike_names(resolution: Resolution, nodes: Ints, row_counts: Longs) -> Mask:

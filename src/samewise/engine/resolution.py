@@ -1,6 +1,5 @@
 """Resolve the records of one entity type, from cleaned values to entities."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +7,16 @@ import numpy as np
 from samewise.arrays.runs import stable_order
 from samewise.arrays.types import Ints, Table
 from samewise.engine.candidates import candidate_pairs
-from samewise.engine.clustering import Clusters, Constraints, cluster, new_edges
+from samewise.engine.clustering import Clusters, cluster, new_edges
+from samewise.engine.constraints import Constraints
 from samewise.engine.fitting import Examples, fit
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.packing import Packed
-from samewise.engine.rarity import Rater
+from samewise.engine.rarity import Counts, Rater
 from samewise.engine.rough_entities import identical_records, rough_entities, shared_bits
 from samewise.engine.scoring import judge, score_of
 from samewise.fields.compare.levels import BIT
+from samewise.schema.progress import Progress
 from samewise.schema.settings import Settings
 
 # A pair this far below the review threshold may still join two entities that have grown.
@@ -26,6 +27,7 @@ _PROMISING = -2 * BIT  # pairs that share less would only dilute the sample for 
 @dataclass(frozen=True)
 class Resolution:
     packed: Packed
+    counts: list[Counts]
     weights: Weights
     review_at: int
     candidates: tuple[Ints, Ints]  # rows
@@ -49,27 +51,30 @@ def _plausible_edges(
     return edges
 
 
+def form_entities(
+    packed: Packed, counts: list[Counts], weights: Weights, candidates: tuple[Ints, Ints],
+    constraints: Constraints, settings: Settings,
+) -> Resolution:  # fmt: skip
+    """Judge the candidates by the rarities now in the store. `constraints` refer to nodes."""
+    review_at = score_of(min(settings.review_probability, settings.merge_probability))
+    verdicts = judge(packed.store, weights, packed.cells, *candidates)
+    edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
+    clusters = cluster(packed, weights, edges, constraints)
+    return Resolution(packed, counts, weights, review_at, candidates, constraints, clusters)
+
+
 def resolve_records(
-    packed: Packed, settings: Settings, constraints: Constraints, progress: Callable[[str], None]
+    packed: Packed, settings: Settings, constraints: Constraints, progress: Progress
 ) -> Resolution:
     """`constraints` refer to records; everything in the result refers to nodes."""
-    merge_at, review_at = (
-        score_of(settings.merge_probability),
-        score_of(min(settings.review_probability, settings.merge_probability)),
-    )
-    same, different = (
-        packed.node_of_record.take(p) for p in (constraints.same, constraints.different)
-    )
-    constraints = Constraints(
-        np.unique(np.sort(same), axis=0), np.unique(np.sort(different), axis=0), constraints.link
-    )
+    constraints = constraints.renumbered(packed.node_of_record.take)
 
     progress("Finding candidates")
     rater, copies = Rater(packed), identical_records(packed)
     candidates = candidate_pairs(packed, rater.rate(copies))
 
     progress(f"Comparing {len(candidates[0]):,} pairs")
-    shared = shared_bits(packed, candidates)
+    shared = shared_bits(packed, candidates, packed.size)
     counts = rater.rate(rough_entities(packed, candidates, shared, copies))
     promising = np.flatnonzero(shared > _PROMISING)
     labelled = (
@@ -77,10 +82,7 @@ def resolve_records(
         for p in (constraints.same, constraints.different)
     )
     examples = Examples(candidates[0][promising], candidates[1][promising], *labelled)
-    weights = fit(packed, counts, examples, merge_at)
-    verdicts = judge(packed.store, weights, packed.cells, *candidates)
+    weights = fit(packed, counts, examples, score_of(settings.merge_probability))
 
     progress("Forming entities")
-    edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
-    clusters = cluster(packed, weights, edges, constraints)
-    return Resolution(packed, weights, review_at, candidates, constraints, clusters)
+    return form_entities(packed, counts, weights, candidates, constraints, settings)

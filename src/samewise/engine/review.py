@@ -14,7 +14,7 @@ from samewise.engine.kernels.evidence import (
     NOT_DISTINCTIVE,
     TOO_COMMON,
 )
-from samewise.engine.reasons import compare_nodes, summarise
+from samewise.engine.reasons import describe_edges
 from samewise.engine.resolution import Resolution
 from samewise.engine.scoring import probability_of
 
@@ -46,15 +46,6 @@ def review_pairs(resolution: Resolution) -> ReviewPairs:
     scores = np.where(edges["rule"] == AMBIGUOUS, 0, edges["score"]).astype(np.int32)
     order = stable_order(scores.max(initial=0) - scores)
     edges, scores = edges.take(order), scores.take(order)
-    levels = compare_nodes(resolution, np.column_stack([edges["left"], edges["right"]]).ravel())[0][
-        "level"
-    ]
-    pattern = mixed(edges["rule"])
-    for column in levels.T:
-        pattern = mixed(pattern + column)
-    patterns = distinct(pattern)
-    reasons = [
-        summarise(resolution, levels[at].tolist(), edges["rule"][at]) for at in patterns.firsts
-    ]
+    reasons, reason_of_pair = describe_edges(resolution, edges)
     left, right = (resolution.packed.record_of_node.take(edges[end]) for end in ("left", "right"))
-    return ReviewPairs(left, right, probability_of(scores), reasons, patterns.codes)
+    return ReviewPairs(left, right, probability_of(scores), reasons, reason_of_pair)

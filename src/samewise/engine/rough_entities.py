@@ -34,15 +34,15 @@ def identical_records(packed: Packed) -> Ints:
     return np.where(too_many, np.arange(packed.size), np.repeat(starts, sizes)).astype(np.int32)
 
 
-def shared_bits(packed: Packed, pairs: tuple[Ints, Ints]) -> Ints:
-    """By how much the rarity of each pair's equal values exceeds the size of the data."""
+def shared_bits(packed: Packed, pairs: tuple[Ints, Ints], size: int) -> Ints:
+    """By how much the rarity of each pair's equal values exceeds the `size` of the data."""
     (left, right), bits = pairs, np.empty(len(pairs[0]), np.int32)
     shared = packed.store.values, packed.groups, packed.cells
     in_parallel(
         lambda part: equal_value_bits(*shared, left[part], right[part], bits[part]),
         slices(len(left), _PAIRS_PER_TASK),
     )
-    return bits - round(math.log2(packed.size + UNSEEN) * BIT)
+    return bits - round(math.log2(size + UNSEEN) * BIT)
 
 
 def rough_entities(packed: Packed, pairs: tuple[Ints, Ints], bits: Ints, copies: Ints) -> Ints:

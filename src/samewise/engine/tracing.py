@@ -67,7 +67,7 @@ def _why_merged(path: list[Link]) -> str:
     if len(path) > 1:
         return f"a chain of {len(path)} merges joins them"
     return (
-        "a decision says that they are the same"
+        "a decision or a global id says that they are the same"
         if path[0].decided
         else "their evidence is strong enough"
     )
@@ -76,8 +76,7 @@ def _why_merged(path: list[Link]) -> str:
 def _barrier(resolution: Resolution, a: Ints, b: Ints) -> int:
     constraints = resolution.constraints
     if (
-        np.isin(constraints.different, a).any(axis=1)
-        & np.isin(constraints.different, b).any(axis=1)
+        np.isin(constraints.apart, a).any(axis=1) & np.isin(constraints.apart, b).any(axis=1)
     ).any():
         return DECIDED_APART
     shares_source = np.isin(

@@ -1,6 +1,7 @@
 """Turn odds into the integer weights that the kernels use."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,12 +47,15 @@ def _slot_table(packed: Packed, counts: list[Counts]) -> Table:
     for row, slot, counted in zip(table, packed.slots, counts, strict=True):
         prior = slot.prior
         row["comparer"], row["role"] = slot.slot.comparer, prior.role
-        row["swaps_with_next"] = slot.slot.swaps_with_next
         row["tells_from_related"] = prior.related is not None
         row["miss"] = _fixed(-np.log2(1 - counted.collision))
         if prior.veto:
             row["vetoes"] = sum(1 << level for level in prior.veto.levels)
             row["lifted_by"] = prior.veto.lifted_by
+    for at, (slot, following) in enumerate(pairwise(packed.slots)):
+        # Where no record has a family name, its slot is absent and there is nothing to swap with.
+        is_paired = following.field == slot.field and following.prior.role & NAME > 0
+        table["swaps_with_next"][at] = slot.slot.swaps_with_next and is_paired
     if not (table["role"] & NAME).any():  # a nameless company is known by its site and contacts
         table["role"][table["role"] & SUPPORTS > 0] |= DISTINCTIVE
     return table

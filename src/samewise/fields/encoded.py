@@ -27,6 +27,7 @@ class EncodedSlot:
     """One slot of one field."""
 
     field: str
+    kind: str
     slot: Slot
     prior: Prior
     values: range  # of the store
@@ -34,6 +35,11 @@ class EncodedSlot:
     @property
     def label(self) -> str:
         return slot_label(self.field, self.slot)
+
+    @property
+    def key(self) -> str:
+        """Names this slot in any set of records."""
+        return f"{self.kind}: {self.label}"
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,7 @@ def assemble(
         for slot, values in zip(kind.slots, slot_values, strict=True):
             if (prior := slot.prior(entity_type)) and values.pieces:
                 span = range(start, start := start + len(values.hashes))
-                slots.append(EncodedSlot(name, slot, prior, span))
+                slots.append(EncodedSlot(name, kind.name, slot, prior, span))
                 jobs.append((values, span.start, item))
                 hashes.append(values.hashes)
                 pieces += values.pieces

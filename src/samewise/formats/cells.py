@@ -10,7 +10,8 @@ _STARTS_FORMULA = r"^(?:[\t\r]|\s*[=+@\-＝＋＠－])"
 COULD_START_FORMULA = np.isin(np.arange(256), list(b"=+@- \t\r\n\x0b\x0c\xc2\xe1\xe2\xe3\xef"))
 _PHONE_OR_NUMBER = r"(?i)^\s*[+-][\d\s()./,;+-]*(?:(?:x|ext\.?|e[+-]?)\s?\d+)?\s*$"
 _PLAIN_ID = r"^[+@-][\w.@+-]*$"  # without brackets, bars or spaces it can call nothing
-_ID_COLUMNS = ("source", "id", "left_source", "left_id", "right_source", "right_id")
+PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
+_ID_COLUMNS = ("source", "id", *PAIR_COLUMNS)
 
 
 def formula_suspects(column: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """Read the decisions that someone entered in a review.csv."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,26 +8,35 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.types import Ints
+from samewise.formats.cells import PAIR_COLUMNS
 from samewise.formats.headers import field_name
 from samewise.formats.reading import read_file
 from samewise.formats.records import Records
-from samewise.schema.errors import DecisionError
-
-PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
-_SAME = {"same", "yes", "y", "match", "merge", "true", "1"}
-_DIFFERENT = {"different", "no", "n", "separate", "false", "0"}
-_UNDECIDED = {"", "unsure", "?"}
+from samewise.schema.errors import DecisionError, OutputError, SamewiseError
+from samewise.schema.verdicts import Verdict, verdict_of
 
 
 class Decision(NamedTuple):
     left: tuple[str, str]  # source and id
     right: tuple[str, str]
-    same: bool
+    verdict: Verdict
     place: str  # the file and row, for messages
 
     @property
-    def verdict(self) -> tuple[frozenset[tuple[str, str]], bool]:
-        return frozenset((self.left, self.right)), self.same
+    def content(self) -> tuple[frozenset[tuple[str, str]], Verdict]:
+        return frozenset((self.left, self.right)), self.verdict
+
+
+def check_none_is_lost(review: Path, is_kept: Callable[[Decision], bool], remedy: str) -> None:
+    """Refuse to overwrite a review.csv in which someone entered decisions that are kept nowhere."""
+    if not review.exists():
+        return
+    try:
+        entered = read_decisions(review)
+    except SamewiseError as error:
+        raise OutputError(f"{review} was edited and would be overwritten ({error})") from error
+    if not all(map(is_kept, entered)):
+        raise OutputError(f"{review} holds decisions that would be lost; {remedy}")
 
 
 def read_decisions(path: Path) -> list[Decision]:
@@ -47,14 +57,10 @@ def decisions_in(frame: pl.DataFrame, origin: str) -> list[Decision]:
     for row, (left_source, left, right_source, right, word) in enumerate(
         zip(*cells, strict=True), 1
     ):
-        if (word := word.lower()) in _UNDECIDED:
-            continue
-        place = f"{origin}, row {row:,}"
-        if word not in _SAME | _DIFFERENT:
-            raise DecisionError(
-                f"{place}: {word!r} is no decision; write same, different or unsure"
-            )
-        decisions.append(Decision((left_source, left), (right_source, right), word in _SAME, place))
+        if word:
+            place = f"{origin}, row {row:,}"
+            sides = (left_source, left), (right_source, right)
+            decisions.append(Decision(*sides, verdict_of(word, place), place))
     return decisions
 
 

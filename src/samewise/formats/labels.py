@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from samewise.formats.cells import without_guards
-from samewise.formats.decisions import PAIR_COLUMNS, decisions_in
+from samewise.formats.cells import PAIR_COLUMNS, without_guards
+from samewise.formats.decisions import decisions_in
 from samewise.formats.headers import field_name
 from samewise.formats.reading import read_sources
 from samewise.schema.errors import InputError
@@ -20,7 +20,8 @@ def read_labels(path_or_frame: Any) -> pl.DataFrame:
         {field_name(c.name): without_guards(c).str.strip_chars() for c in table.frame}
     )
     if PAIR_COLUMNS[0] in frame.columns:
-        pairs = [(*d.left, *d.right, d.same) for d in decisions_in(frame, table.name)]
+        decided = (d for d in decisions_in(frame, table.name) if d.verdict != "unsure")
+        pairs = [(*d.left, *d.right, d.verdict == "same") for d in decided]
         schema = {**dict.fromkeys(PAIR_COLUMNS, pl.String), "match": pl.Boolean}
         return pl.DataFrame(pairs, schema=schema, orient="row")
     if not set(CLUSTER_COLUMNS) <= set(frame.columns):

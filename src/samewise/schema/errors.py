@@ -19,3 +19,11 @@ class DecisionError(SamewiseError):
 
 class OutputError(SamewiseError):
     """Results cannot be written safely."""
+
+
+class WorkspaceError(SamewiseError):
+    """A workspace cannot be opened, read or written. It is as it was before."""
+
+
+class ConfirmationError(InputError):
+    """A load looks like a mistake. It goes ahead if confirmed."""

@@ -11,6 +11,8 @@ from samewise.schema.errors import SettingsError
 
 EntityType = Literal["person", "company"]
 ENTITY_TYPES: tuple[EntityType, ...] = ("person", "company")
+Preference = Literal["recency", "agreement", "completeness"]
+IdScheme = Literal["samewise", "zavod"]
 
 # Column kinds that are not kinds of value.
 IGNORE = "ignore"
@@ -34,11 +36,45 @@ class Column(_Strict):
     note: str | None = None
 
 
+class IdRecipe(_Strict):
+    """How to make each row's id from its cells. Name and prefix default to the source's name."""
+
+    columns: tuple[str, ...] = Field(min_length=1)
+    dataset: str | None = None
+    prefix: str | None = None
+    scheme: IdScheme = "samewise"
+
+
+class FieldRule(_Strict):
+    """How one field's golden value is kept."""
+
+    prefer: tuple[Preference, ...] | None = None
+    significant: bool = False  # disagreement is a conflict
+    hold: bool = False  # changes wait for approval
+
+
+class Completeness(_Strict):
+    """What each thing that a company's record has counts towards its being the canonical one."""
+
+    enrichment: float = 4
+    domain: float = 3
+    country: float = 1
+    city: float = 1
+    contacts: float = 0.5  # each
+    industry: float = 1
+    size: float = 1
+
+
 class Source(_Strict):
     """How one source is read. Whatever is left out is inferred; `id = ""` means no id column."""
 
     id: str | None = None
     type: EntityType | None = None
+    id_from: IdRecipe | None = None
+    global_prefixes: tuple[str, ...] = ()
+    trust: float = Field(default=0.5, ge=0, le=1)
+    supplies: tuple[str, ...] = ()  # fields that every record should have
+    references: dict[str, str] = {}  # columns of ids, with the source they point into or ""
     columns: dict[str, Column] = {}
 
     @property
@@ -54,7 +90,24 @@ class Settings(_Strict):
     link: bool = False
     merge_probability: float = Field(default=0.8, gt=0, lt=1)
     review_probability: float = Field(default=0.1, gt=0, lt=1)
+    global_prefixes: tuple[str, ...] = ("lei",)
+    prefer: tuple[Preference, ...] = ("agreement", "completeness")
+    fields: dict[str, FieldRule] = {}
+    canonical: Completeness = Completeness()
     sources: dict[str, Source] = {}
+
+    def rule_for(self, field: str) -> FieldRule:
+        return self.fields.get(field, FieldRule())
+
+    @property
+    def global_id_starts(self) -> tuple[str, ...]:
+        """An id that starts with one of these names the same thing in every source."""
+        of_sources = (p for source in self.sources.values() for p in source.global_prefixes)
+        return tuple(sorted({f"{prefix}-" for prefix in (*self.global_prefixes, *of_sources)}))
+
+    @classmethod
+    def of(cls, config: "str | Path | Settings | None") -> "Settings":
+        return config if isinstance(config, Settings) else cls.read(config) if config else cls()
 
     @classmethod
     def _checked(cls, content: dict[str, object], origin: str) -> Self:
@@ -81,7 +134,7 @@ class Settings(_Strict):
 
     def to_toml(self) -> str:
         """The text of a settings.toml that reads back as these settings."""
-        content = self.model_dump(exclude={"sources"})
+        content = self.model_dump(exclude={"sources"}, exclude_none=True)
         content["sources"] = {
             name: source.model_dump(exclude_defaults=True) for name, source in self.sources.items()
         }

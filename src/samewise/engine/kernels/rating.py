@@ -26,6 +26,15 @@ def _word_rarity(word: Row, others: int, data_bits: float) -> int:
 
 
 @kernel
+def count_word_holders(words: Table, values: Table, holders: Ints, word_holders: Ints) -> None:
+    """`holders` counts the entities with each value. Fills the zeroed `word_holders` likewise."""
+    for index, value in enumerate(values):
+        for at in range(value["first"], value["first"] + value["count"]):
+            prefetch(word_holders, words[min(at + 16, len(words) - 1)]["code"])
+            word_holders[words[at]["code"]] += holders[index]
+
+
+@kernel
 def rate_slot(
     words: Table,
     values: Table,
@@ -35,15 +44,8 @@ def rate_slot(
     own: tuple[int, int],
     word_holders: Ints,
 ) -> None:
-    """`holders` counts the entities with each value. Fills the zeroed `word_holders` likewise.
-
-    `own` is how many holders of a word, and of a value, say nothing about how common it is.
-    """
+    """`own` is how many holders of a word, and of a value, say nothing about how common it is."""
     data_bits = math.log2(population)
-    for index, value in enumerate(values):
-        for at in range(value["first"], value["first"] + value["count"]):
-            prefetch(word_holders, words[min(at + 16, len(words) - 1)]["code"])
-            word_holders[words[at]["code"]] += holders[index]
     for index, value in enumerate(values):
         rarest = total = 0
         for word in words[value["first"] : value["first"] + value["count"]]:

@@ -25,10 +25,7 @@ def open_job(
     """`overrides` take the place of settings, unless they are None."""
     if preset is not None:
         raise SettingsError(f"there is no preset named {preset!r}")
-    settings = (
-        config if isinstance(config, Settings) else Settings.read(config) if config else Settings()
-    )
-    settings = settings.changed(
+    settings = Settings.of(config).changed(
         {name: value for name, value in overrides.items() if value is not None}
     )
     return Job(*read_columns(tables, settings), [path.absolute() for path in input_paths])

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samewise.api.constraints import among
-from samewise.api.startup import Progress
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
-from samewise.engine.clustering import Constraints
+from samewise.engine.constraints import Constraints
 from samewise.engine.packing import Packed, pack
 from samewise.engine.resolution import Resolution, resolve_records
+from samewise.fields.encoded import Encoded, Values
 from samewise.formats.claims import Claims, collect_claims, fields_of
 from samewise.formats.encoding import encode
 from samewise.formats.records import Records
+from samewise.pipeline.constraints import among
+from samewise.schema.progress import Progress
 from samewise.schema.settings import ENTITY_TYPES, EntityType, Settings
 
 
@@ -37,17 +38,28 @@ def members_by_type(records: Records) -> dict[EntityType, Longs]:
     return {entity_type: found for entity_type, found in members.items() if len(found)}
 
 
+def clean_fields(
+    records: Records, settings: Settings, entity_type: EntityType
+) -> list[tuple[Claims, list[Values]]]:
+    """Each field's claims by the records of one type, and the values of its slots."""
+    wanted = np.equal(records.is_company, entity_type == "company")
+    fields = fields_of(records, settings, entity_type)
+    return in_parallel(lambda field: collect_claims(records, wanted, field, fields[field]), fields)
+
+
+def clean_and_encode(
+    records: Records, settings: Settings, entity_type: EntityType, members: Longs
+) -> tuple[list[Claims], Encoded, int]:
+    """The claims of each field, the engine's input, and how many values did not fit in it."""
+    cleaned = clean_fields(records, settings, entity_type)
+    return [claims for claims, _ in cleaned], *encode(records, members, entity_type, cleaned)
+
+
 def clean_and_pack(
     records: Records, settings: Settings, entity_type: EntityType, members: Longs
 ) -> tuple[list[Claims], Packed, int]:
-    """The claims of each field, the engine's input, and how many values did not fit in it."""
-    wanted = np.equal(records.is_company, entity_type == "company")
-    fields = fields_of(records, settings, entity_type)
-    cleaned = in_parallel(
-        lambda field: collect_claims(records, wanted, field, fields[field]), fields
-    )
-    encoded, left_out = encode(records, members, entity_type, cleaned)
-    return [claims for claims, _ in cleaned], pack(encoded), left_out
+    fields, encoded, left_out = clean_and_encode(records, settings, entity_type, members)
+    return fields, pack(encoded), left_out
 
 
 def resolve_populations(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samewise.api.job import Job
-from samewise.api.population import Population
 from samewise.arrays.types import Longs
 from samewise.engine.reasons import has_unlike_names, share_indistinct
 from samewise.fields.kind import DISTINCTIVE
 from samewise.formats.records import Records
 from samewise.formats.table import counted
+from samewise.pipeline.job import Job
+from samewise.pipeline.population import Population
 from samewise.schema.limits import MAX_VALUES_PER_FIELD
 from samewise.schema.settings import IGNORE
 

@@ -6,19 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from samewise.api.population import Population
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.review import review_pairs
 from samewise.fields.kind import OTHER
 from samewise.fields.registry import KINDS
-from samewise.formats.cells import without_guards
+from samewise.formats.cells import PAIR_COLUMNS, without_guards
 from samewise.formats.claims import Claims
-from samewise.formats.decisions import PAIR_COLUMNS
 from samewise.formats.labels import CLUSTER_COLUMNS
 from samewise.formats.records import Records
 from samewise.golden.related import related_groups
 from samewise.golden.survivorship import carried_values, golden_values, record_values
+from samewise.pipeline.population import Population
 from samewise.schema.errors import InputError
 from samewise.schema.settings import Settings
 

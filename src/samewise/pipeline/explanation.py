@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samewise.api.population import Population
 from samewise.engine.scoring import probability_of
 from samewise.engine.tracing import Outcome, trace
 from samewise.fields.compare.levels import BIT, LEVELS
 from samewise.formats.records import Records
 from samewise.golden.survivorship import original_cells
+from samewise.pipeline.population import Population
 
 
 @dataclass(frozen=True)

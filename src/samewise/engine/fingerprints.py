@@ -1,0 +1,150 @@
+"""A few hashes for each row: enough to find the records that a change bears on, without them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+
+from samewise.arrays.hashing import distinct
+from samewise.arrays.threads import in_parallel
+from samewise.arrays.types import Ints, Longs, Mask
+from samewise.engine.branches import chain_rows, site_hashes
+from samewise.engine.candidates import WHOLE_NAME, Lookup, lookups_of
+from samewise.engine.frequencies import FEWEST_KEPT, word_hashes
+from samewise.engine.kernels.keys import value_keys
+from samewise.engine.model import Model
+from samewise.engine.packing import Common, content_hashes, name_hashes, value_marks
+from samewise.engine.rarity import code_words
+from samewise.engine.shared_values import can_be_shared, holder_limit, sharing
+from samewise.fields.encoded import Encoded, EncodedSlot
+from samewise.fields.keys import RARE_WORDS
+from samewise.fields.kind import NAME, SITE
+
+Name = TypeVar("Name")
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """Rows are the last axis of every array, and 0 stands for no value."""
+
+    record: Ints
+    name: Longs
+    order: Longs  # equal names come together, and within them equal records
+    keys: dict[Lookup, Ints]  # [column, row]
+    marks: dict[str, Ints]  # of the values that could become too common, by slot key
+    sites: dict[str, Ints]
+    limits: dict[str, int]  # for each slot of `marks`
+
+    def keep(self, mask: Mask) -> "Fingerprints":
+        def cut(columns: dict[Name, Ints]) -> dict[Name, Ints]:
+            return {name: column.compress(mask, axis=-1) for name, column in columns.items()}
+
+        own = self.record[mask], self.name[mask], self.order[mask]
+        return Fingerprints(*own, cut(self.keys), cut(self.marks), cut(self.sites), self.limits)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Fingerprints"]) -> Self:
+        def join(columns_of: Callable[[Fingerprints], dict[Name, Ints]]) -> dict[Name, Ints]:
+            shapes = {n: c.shape[:-1] for part in parts for n, c in columns_of(part).items()}
+
+            def column(name: Name) -> Ints:
+                pieces = [
+                    columns_of(part).get(name, np.zeros((*shapes[name], len(part.name)), np.int32))
+                    for part in parts
+                ]
+                return np.concatenate(pieces, axis=-1)
+
+            return dict(zip(shapes, in_parallel(column, shapes), strict=True))
+
+        return cls(
+            np.concatenate([part.record for part in parts]),
+            np.concatenate([part.name for part in parts]),
+            np.concatenate([part.order for part in parts]),
+            join(lambda part: part.keys),
+            join(lambda part: part.marks),
+            join(lambda part: part.sites),
+            {key: limit for part in reversed(parts) for key, limit in part.limits.items()},
+        )
+
+
+def _by_row(slot: EncodedSlot, cells: Ints, of_value: Ints | Longs) -> Ints:
+    padded = np.append(of_value, 0).astype(np.int32)
+    return padded.take(np.where(cells < 0, -1, cells - slot.values.start))
+
+
+def _keys(encoded: Encoded, slot: EncodedSlot, cells: Ints, model: Model) -> dict[Lookup, Ints]:
+    """A word that only one record has is a key too, since the next record may bring it again."""
+    found = {}
+    for lookup, key in lookups_of(slot, model.size).items():
+        sizes, holders = [key.size], None
+        if key.method == RARE_WORDS:
+            vocabulary = word_hashes(slot, code_words(encoded.store, slot))
+            sizes = list(range(key.size + 1))
+            holders = np.maximum(model.holders(vocabulary), FEWEST_KEPT)
+        keys = (value_keys(encoded.store, slot.values, key.method, n, holders) for n in sizes)
+        found[lookup] = np.stack([_by_row(slot, cells, own >> 32) for own in keys])
+    return found
+
+
+def fingerprints_of(encoded: Encoded, numbers: Ints, model: Model) -> Fingerprints:
+    """`numbers` names each record. `encoded` must still have its common values."""
+    names, columns = name_hashes(encoded), list(zip(encoded.slots, encoded.columns, strict=True))
+    contents = content_hashes(encoded, [True] * len(columns)).take(encoded.record_of_row)
+    keys = {
+        lookup: own
+        for found in in_parallel(lambda column: _keys(encoded, *column, model), columns)
+        for lookup, own in found.items()
+    }
+    if encoded.entity_type == "person" and any(s.prior.role & NAME for s in encoded.slots):
+        keys[WHOLE_NAME] = (names >> 32).astype(np.int32)[None]
+    marks, sites, limits = {}, {}, {}
+    for slot, cells in columns:
+        if can_be_shared(slot.prior):
+            marks[slot.key] = _by_row(slot, cells, value_marks(encoded, slot))
+            limits[slot.key] = holder_limit(slot.prior, np.bincount(cells[cells >= 0]))
+        if slot.prior.role & SITE:
+            of_value = site_hashes(encoded.store, np.array(slot.values, np.int32))
+            sites[slot.key] = _by_row(slot, cells, of_value | 1)
+    order = names >> 32 << 32 | contents & 0xFFFFFFFF
+    return Fingerprints(
+        numbers.take(encoded.record_of_row), names, order, keys, marks, sites, limits
+    )
+
+
+def _holding(column: Ints | Longs, sought: Ints | Longs) -> tuple[Longs, Longs]:
+    """The rows that have one of the `sought` hashes, and a number for the hash of each."""
+    known = distinct(sought[sought != 0].astype(np.int64) >> 1, spare=8)
+    codes = known.find(np.right_shift(column, 1, dtype=np.int64))
+    rows = np.flatnonzero(codes >= 0)
+    return rows, codes.take(rows).astype(np.int64)
+
+
+def recount_common(
+    prints: Fingerprints, changed: Fingerprints, before: Common
+) -> tuple[Common, Ints]:
+    """What is too common now, and the records for which that differs from before.
+
+    Only the values and names in `changed`, the rows that came or went, are counted again.
+    """
+    values, chains, flipped = dict(before.values), dict(before.chains), [np.empty(0, np.int64)]
+    for key in changed.marks.keys() & prints.marks.keys():
+        rows, codes = _holding(prints.marks[key], changed.marks[key])
+        found = sharing(codes, prints.name.take(rows), np.bincount(codes), prints.limits[key])
+        marks, is_shared = prints.marks[key].take(rows), found.is_shared.take(codes)
+        earlier = values.get(key, marks[:0])
+        flipped.append(rows[is_shared != np.isin(marks, earlier)])
+        values[key] = np.union1d(np.setdiff1d(earlier, changed.marks[key]), marks[is_shared])
+    names = np.append(changed.name, prints.name.take(np.concatenate(flipped)))
+    for key, sites in prints.sites.items():
+        rows = _holding(prints.name, names)[0]
+        rows = rows[sites.take(rows) != 0]
+        if key in values:
+            rows = rows[~np.isin(prints.marks[key].take(rows), values[key])]
+        of_chains = chain_rows(rows, prints.name, sites.astype(np.int64).take)
+        earlier_names = chains.get(key, names[:0])
+        chains[key] = np.union1d(np.setdiff1d(earlier_names, names), prints.name.take(of_chains))
+        flipped.append(
+            rows[np.isin(prints.name.take(rows), np.setxor1d(earlier_names, chains[key]))]
+        )
+    return Common(values, chains), np.unique(prints.record.take(np.concatenate(flipped)))

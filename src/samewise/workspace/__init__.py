@@ -1,0 +1,1 @@
+"""A database that remembers records, entity ids, decisions and every change."""
