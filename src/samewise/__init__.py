@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from samewise.schema.errors import (
+    ConfirmationError,
     DecisionError,
     InputError,
     OutputError,
     SamewiseError,
     SettingsError,
+    WorkspaceError,
 )
 
 if TYPE_CHECKING:
@@ -22,20 +24,28 @@ if TYPE_CHECKING:
     from samewise.api.profiling import Profile, profile
     from samewise.api.resolving import explain, resolve
     from samewise.api.result import Result
+    from samewise.api.workspace import Workspace
+    from samewise.formats.dataset import Dataset
     from samewise.pipeline.explanation import Explanation
     from samewise.schema.settings import Settings
+    from samewise.workspace.reports import Report
 
 __all__ = [
+    "ConfirmationError",
+    "Dataset",
     "DecisionError",
     "Evaluation",
     "Explanation",
     "InputError",
     "OutputError",
     "Profile",
+    "Report",
     "Result",
     "SamewiseError",
     "Settings",
     "SettingsError",
+    "Workspace",
+    "WorkspaceError",
     "clean_record",
     "compare_names",
     "evaluate",
@@ -46,11 +56,14 @@ __all__ = [
 
 # Loaded on first use, because Polars and Numba take most of a second to import.
 _HOMES = {
+    "Dataset": "formats.dataset",
     "Evaluation": "api.evaluation",
     "Explanation": "pipeline.explanation",
     "Profile": "api.profiling",
+    "Report": "workspace.reports",
     "Result": "api.result",
     "Settings": "schema.settings",
+    "Workspace": "api.workspace",
     "clean_record": "api.cleaning",
     "compare_names": "api.names",
     "evaluate": "api.evaluation",

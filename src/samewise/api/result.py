@@ -31,6 +31,7 @@ class Result:
         self._records, constraints = constrain(records, decided, job.settings)
         self._populations = resolve_populations(self._records, job.settings, constraints, progress)
         self._entities = tables.number_entities(self._records, self._populations)
+        self._fields = {p.entity_type: p.fields for p in self._populations}
 
     @property
     def settings(self) -> Settings:
@@ -56,12 +57,15 @@ class Result:
     @cached_property
     def review(self) -> pl.DataFrame:
         """Undecided pairs, best first, with a blank `decision` to fill in."""
-        return tables.review_table(self._records, self._populations)
+        tasks = {p.entity_type: tables.review_tasks(p) for p in self._populations}
+        return tables.review_table(self._records, self._fields, tasks)
 
     @cached_property
     def related(self) -> pl.DataFrame:
         """Households, corporate groups and shared agents: a row for each member, and why."""
-        return tables.related_table(self._populations, self._entities, self.entities)
+        entities = self._entities
+        names = tables.names_in(self.entities, len(entities.place)).gather(entities.place)
+        return tables.related_table(self._fields, entities.of_record, entities.names, names)
 
     @cached_property
     def candidates(self) -> pl.DataFrame:

@@ -12,7 +12,9 @@ from samewise.schema.progress import COMPILING, Progress
 
 
 @contextmanager
-def started(inputs: Sequence[Any], progress: Progress) -> Iterator[list[Table]]:
+def started(
+    inputs: Sequence[Any], progress: Progress, module: str = "samewise.api.result"
+) -> Iterator[list[Table]]:
     """Gives the sources' tables. Inside the block, `progress` is told if kernels need compiling."""
 
     def load_engine() -> None:
@@ -20,7 +22,7 @@ def started(inputs: Sequence[Any], progress: Progress) -> Iterator[list[Table]]:
         from samewise.arrays.texts import Texts
 
         stack.enter_context(on_first_compile(lambda: progress(COMPILING)))
-        import_module("samewise.api.result")
+        import_module(module)
         Texts.of([]).hashes()  # Numba finishes loading on its first call
 
     progress("Reading")

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 import samewise
+from samewise.cli import workspace_commands
+from samewise.cli.options import Config, Decisions, Files, Json, Link, MergeProbability, Out
 from samewise.cli.process import tune_for_one_run
 
 app = typer.Typer(
@@ -17,20 +19,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, xlsx, Parquet or JSON Lines.")
-]
-Link = Annotated[bool, typer.Option("--link", help="No source has duplicates within itself.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An edited settings.toml.")]
-Decisions = Annotated[
-    list[Path] | None, typer.Option(metavar="FILE", help="An edited review.csv. May be repeated.")
-]
-MergeProbability = Annotated[
-    float | None,
-    typer.Option(metavar="P", help="How likely a match must be to merge [default: 0.8]."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -53,9 +41,7 @@ def options(
 @app.command()
 def resolve(
     files: Files,
-    out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="OUT", help="The folder for results.")
-    ],
+    out: Out,
     link: Link = False,
     config: Config = None,
     decisions: Decisions = None,
@@ -81,10 +67,10 @@ def resolve(
     )
     progress("Writing")
     result.write(out)
-    from samewise.cli import views
+    from samewise.cli import printing, views
 
     if as_json:
-        views.print_json(result.summary)
+        printing.print_json(result.summary)
     else:
         views.print_reading(result.settings)
         views.print_summary(result.summary, out)
@@ -94,7 +80,10 @@ def resolve(
 def explain(
     left: Annotated[str, typer.Argument(metavar="REF", help="A record, as SOURCE:ID.")],
     right: Annotated[str, typer.Argument(metavar="REF", help="Another record.")],
-    files: Files,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...")] = None,
+    db: Annotated[
+        str | None, typer.Option("--db", metavar="DB", help="A workspace, in place of files.")
+    ] = None,
     link: Link = False,
     config: Config = None,
     decisions: Decisions = None,
@@ -107,19 +96,25 @@ def explain(
     """
     from samewise.cli.terminal import ProgressLines
 
-    explanation = samewise.explain(
-        left,
-        right,
-        *files,
-        link=link,
-        config=config,
-        decisions=decisions or (),
-        merge_probability=merge_probability,
-        progress=ProgressLines(),
-    )
-    from samewise.cli import views
+    if db is None:
+        explanation = samewise.explain(
+            left,
+            right,
+            *files or (),
+            link=link,
+            config=config,
+            decisions=decisions or (),
+            merge_probability=merge_probability,
+            progress=ProgressLines(),
+        )
+    elif files or link or config or decisions or merge_probability:
+        raise typer.BadParameter("a workspace has its own records and settings", param_hint="--db")
+    else:
+        with samewise.Workspace(db, progress=ProgressLines()) as workspace:
+            explanation = workspace.explain(left, right)
+    from samewise.cli import printing, views
 
-    (views.print_json if as_json else views.print_explanation)(explanation)
+    (printing.print_json if as_json else views.print_explanation)(explanation)
 
 
 @app.command()
@@ -131,9 +126,9 @@ def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
     from samewise.cli.terminal import ProgressLines
 
     found = samewise.profile(*files, config=config, progress=ProgressLines())
-    from samewise.cli import views
+    from samewise.cli import printing, views
 
-    (views.print_json if as_json else views.print_profile)(found)
+    (printing.print_json if as_json else views.print_profile)(found)
 
 
 @app.command()
@@ -149,9 +144,12 @@ def evaluate(
     from samewise.cli.terminal import ProgressLines
 
     found = samewise.evaluate(clusters, truth, progress=ProgressLines())
-    from samewise.cli import views
+    from samewise.cli import printing, views
 
-    (views.print_json if as_json else views.print_evaluation)(found)
+    (printing.print_json if as_json else views.print_evaluation)(found)
+
+
+app.add_typer(workspace_commands.app)
 
 
 def run() -> None:

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 
-from samewise.schema.progress import COMPILING
+from samewise.schema.progress import COMPILING, WAITING
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 1.5
@@ -21,5 +21,5 @@ class ProgressLines:
         self._started = time.monotonic()
 
     def __call__(self, stage: str) -> None:
-        if stage == COMPILING or time.monotonic() - self._started > _QUIET_SECONDS:
+        if stage in (COMPILING, WAITING) or time.monotonic() - self._started > _QUIET_SECONDS:
             print(f"{stage}...", file=sys.stderr, flush=True)

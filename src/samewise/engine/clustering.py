@@ -11,7 +11,7 @@ from samewise.arrays.types import Ints, Longs, Table
 from samewise.engine.constraints import Constraints
 from samewise.engine.graph import components, pair_codes
 from samewise.engine.kernels.ambiguity import cluster_components
-from samewise.engine.kernels.evidence import FINDING, Weights
+from samewise.engine.kernels.evidence import DECIDED_APART, FINDING, Weights
 from samewise.engine.kernels.merging import EDGE, NODE, Batch
 from samewise.engine.packing import PROFILE_DEPTH, Packed
 
@@ -117,8 +117,10 @@ def _merges_around(
     return np.column_stack([made["left"], made["right"]])
 
 
-def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
-    """`edges` come strongest first. Two nodes declared the same bring their entities along."""
+def _merge_as_declared(
+    packed: Packed, weights: Weights, edges: Table, constraints: Constraints
+) -> Clusters:
+    """Two nodes declared the same bring their entities along."""
     declared = np.concatenate([constraints.same, constraints.same_id])
     if not len(declared):
         return _merge(packed, weights, edges, constraints)
@@ -128,4 +130,25 @@ def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constra
     flagged = np.flatnonzero(clusters.edges["decided"])
     ends = np.column_stack([clusters.edges[end][flagged] for end in ("left", "right")])
     clusters.edges["decided"][flagged] = np.isin(pair_codes(ends), pair_codes(declared))
+    return clusters
+
+
+def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
+    """`edges` come strongest first.
+
+    An unsure pair is parted only if it would merge. Were it parted beforehand, a record that is
+    torn between two entities would fall to the other one.
+    """
+    unsure = constraints.unsure
+    while True:
+        clusters = _merge_as_declared(packed, weights, edges, constraints)
+        has_merged = np.equal(*clusters.entity.take(unsure).T)
+        if not has_merged.any():
+            break
+        also_apart = np.concatenate([constraints.also_apart, unsure[has_merged]])
+        constraints, unsure = replace(constraints, also_apart=also_apart), unsure[~has_merged]
+    if len(unsure):
+        ends = np.column_stack([clusters.edges["left"], clusters.edges["right"]])
+        faced, decided = (pair_codes(clusters.entity.take(pairs)) for pairs in (ends, unsure))
+        clusters.edges["rule"][np.isin(faced, decided)] = DECIDED_APART
     return clusters

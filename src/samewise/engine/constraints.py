@@ -18,6 +18,7 @@ class Constraints:
     different: Ints = field(default_factory=no_pairs)
     link: bool = False
     also_apart: Ints = field(default_factory=no_pairs)
+    unsure: Ints = field(default_factory=no_pairs)  # apart, without telling for any rival
     same_id: Ints = field(default_factory=no_pairs)  # joined, unless a decision parts them
 
     @property
@@ -33,7 +34,7 @@ class Constraints:
 
         return Constraints(
             moved(self.same), moved(self.different), self.link,
-            moved(self.also_apart), moved(self.same_id),
+            moved(self.also_apart), moved(self.unsure), moved(self.same_id),
         )  # fmt: skip
 
     def joinable(self, wanted: Ints, size: int) -> Ints:

@@ -17,7 +17,7 @@ _RULES = {
     evidence.ELSEWHERE: "only the name agrees, and their sites and contacts differ",
     evidence.AMBIGUOUS: "one of them fits another entity about as well",
     evidence.SAME_SOURCE: "it would take two records of one source, and link rules that out",
-    evidence.DECIDED_APART: "a decision says that they are different",
+    evidence.DECIDED_APART: "a decision keeps them apart",
 }
 _SAMPLE_ROWS = 2000
 _WORDINGS = (("same", SAME, SAME), ("similar", SAME + 1, PART), ("different", OVERLAP, MISSING - 1))

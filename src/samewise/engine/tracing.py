@@ -75,9 +75,8 @@ def _why_merged(path: list[Link]) -> str:
 
 def _barrier(resolution: Resolution, a: Ints, b: Ints) -> int:
     constraints = resolution.constraints
-    if (
-        np.isin(constraints.apart, a).any(axis=1) & np.isin(constraints.apart, b).any(axis=1)
-    ).any():
+    apart = np.concatenate([constraints.apart, constraints.unsure])
+    if (np.isin(apart, a).any(axis=1) & np.isin(apart, b).any(axis=1)).any():
         return DECIDED_APART
     shares_source = np.isin(
         resolution.packed.source.take(a), resolution.packed.source.take(b)

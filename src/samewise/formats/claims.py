@@ -187,3 +187,12 @@ def fields_of(
         for field, feeds in feeds_of(settings.sources[sheet.name], entity_type).items():
             fields.setdefault(field, []).append((number, feeds))
     return fields
+
+
+def has_field(records: Records, fields: list[Claims], name: str) -> Mask:
+    """For each record, whether a column of its own gives it a usable value in this field."""
+    has = np.zeros(len(records), np.bool_)
+    for claims in (c for c in fields if c.field.name == name):
+        is_own = np.array([not origin.feed.stands_in for origin in claims.origins])
+        has[claims.record[is_own.take(claims.origin)]] = True
+    return has

@@ -17,6 +17,7 @@ from samewise.formats.headers import field_name
 from samewise.schema.limits import MAX_COMPARED_BYTES
 from samewise.schema.settings import ANY_NAME, Column, EntityType, Source
 
+_PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
 _NAME_KINDS = {"person": "person_name", "company": "company_name"}
 
 
@@ -40,6 +41,11 @@ class Feed:
         """Those that hold the value itself, and not just its scheme or jurisdiction."""
         whole = [header for part, header in self.parts if part == "whole"]
         return whole or [header for _, header in self.parts]
+
+    @property
+    def between_parts(self) -> str:
+        """What joins the cells of `own_headers` when they are shown as one value."""
+        return _PART_SEPARATORS.get(self.kind.name, " ")
 
     def clean(self, cells: list[Texts]) -> tuple[tuple[Words, ...], Longs]:
         """Clean one column of cells for each of `parts`.

@@ -12,6 +12,8 @@ from samewise.arrays.threads import in_parallel
 from samewise.formats.cells import as_plain_text
 from samewise.schema.errors import OutputError
 
+Content = pl.DataFrame | str
+
 RESULT_FILES = (
     "clusters.csv",
     "entities.csv",
@@ -22,11 +24,11 @@ RESULT_FILES = (
 )
 
 
-def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
+def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] = ()) -> None:
     """Refuse a folder where a result would replace an input or cannot be a file."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file; the results need a folder")
-    existing = [target for name in RESULT_FILES if (target := folder / name).exists()]
+    existing = [target for name in (*RESULT_FILES, *also) if (target := folder / name).exists()]
     for target in existing:
         if target.is_dir():
             raise OutputError(f"{target} is a folder, so the result of that name cannot be written")
@@ -36,7 +38,8 @@ def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
             )
 
 
-def _write(path: Path, content: pl.DataFrame | str, guard_cells: bool) -> None:
+def _write(path: Path, given: Content | Callable[[], Content], guard_cells: bool) -> None:
+    content = given() if callable(given) else given
     if isinstance(content, str):
         path.write_text(content, encoding="utf-8")
     else:
@@ -60,7 +63,7 @@ def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, Callable[[], pl.DataFrame | str]], guard_cells: bool
+    folder: Path, files: Mapping[str, Content | Callable[[], Content]], guard_cells: bool
 ) -> None:
     """Files are built and written out of sight first. Other files in the folder are left alone."""
     folder = folder.absolute()
@@ -68,7 +71,7 @@ def write_folder(
     staging = (folder.parent if is_new else folder) / f".samewise-{uuid.uuid4().hex[:8]}"
     try:
         staging.mkdir(parents=True)
-        in_parallel(lambda name: _write(staging / name, files[name](), guard_cells), files)
+        in_parallel(lambda name: _write(staging / name, files[name], guard_cells), files)
         if is_new:
             staging.rename(folder)
         else:

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import chardet
+import polars as pl
 
+from samewise.formats.dataset import Dataset
 from samewise.formats.readers.delimited import read_delimited
 from samewise.formats.readers.frames import read_frame, read_parquet
 from samewise.formats.readers.json_lines import read_json_lines
@@ -111,12 +113,18 @@ def _source_names(paths: list[Path]) -> list[str]:
     return [next((n for n in spellings(path) if taken[n] == 1), str(path)) for path in whole]
 
 
+def _read_dataset(dataset: Dataset) -> Table:
+    columns = [pl.Series(name, cells, pl.String) for name, cells in dataset.columns().items()]
+    table = checked(read_frame(pl.DataFrame(columns), dataset.name), dataset.name)
+    return replace(table, name=dataset.name, source=dataset.source)
+
+
 def paths_among(inputs: Sequence[Any]) -> list[Path]:
     return [Path(item) for item in inputs if isinstance(item, str | os.PathLike)]
 
 
 def read_sources(inputs: Sequence[Any]) -> list[Table]:
-    """Read paths and frames. Frames are named frame1, frame2 and so on, or by a dict's keys."""
+    """Read paths, datasets and frames. Frames are frame1, frame2 and so on, or a dict's keys."""
     if not inputs:
         raise InputError("give at least one file or frame")
     names, tables, frames = iter(_source_names(paths_among(inputs))), [], 0
@@ -124,6 +132,9 @@ def read_sources(inputs: Sequence[Any]) -> list[Table]:
         if isinstance(item, str | os.PathLike):
             name, sheets = next(names), read_file(Path(item))
             tables += [replace(t, name=f"{name}/{t.name}" if sheets[1:] else name) for t in sheets]
+            continue
+        if isinstance(item, Dataset):
+            tables.append(_read_dataset(item))
             continue
         frames += not isinstance(item, dict)
         for name, frame in item.items() if isinstance(item, dict) else [(f"frame{frames}", item)]:

@@ -12,10 +12,14 @@ from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.cells import COULD_START_FORMULA, formula_suspects
 from samewise.formats.columns import Sheet
+from samewise.formats.ids import checked_prefix, hashed_id
 from samewise.formats.row_types import company_votes
+from samewise.formats.table import Table
 from samewise.schema.errors import InputError
-from samewise.schema.settings import Settings
+from samewise.schema.references import readings_of
+from samewise.schema.settings import IdRecipe, Settings
 
+_NO_ID = ["", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
 _HEX_PAIRS = np.array([f"{byte:02x}" for byte in range(256)], "S2")
 
 
@@ -73,8 +77,7 @@ class Records:
     def find(self, reference: str) -> int:
         """The record at `SOURCE:ID`, or with a bare id that only one source has."""
         names = [sheet.name for sheet in self.sheets]
-        addressed = [(n, reference[len(n) + 1 :]) for n in names if reference.startswith(f"{n}:")]
-        for options in (addressed, [(name, reference) for name in names]):
+        for options in readings_of(reference, names):
             found = self.locate([name for name, _ in options], [id_ for _, id_ in options])
             if len(found := found[found >= 0]) == 1:
                 return int(found[0])
@@ -97,20 +100,42 @@ def _derived_ids(row_hashes: Longs) -> pl.Series:
     return frame.select(id=pl.format("r{}{}", "digits", suffix)).to_series()
 
 
-def _row_ids(sheet: Sheet) -> pl.Series:
-    if sheet.id_column is None:
-        return _derived_ids(sheet.row_hashes)
-    ids = sheet.table.frame.get_column(sheet.id_column).str.strip_chars().alias("id")
-    missing = ids.is_null() | ids.is_in(
-        ["", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
+def _made_ids(table: Table, recipe: IdRecipe) -> pl.Series:
+    dataset, prefix = recipe.dataset or table.name, checked_prefix(recipe.prefix or table.name)
+    rows = zip(
+        *(table.frame.get_column(header).to_list() for header in recipe.columns), strict=True
     )
-    return _derived_ids(sheet.row_hashes).zip_with(missing, ids) if missing.any() else ids
+    ids = pl.Series(
+        "id", [hashed_id(row, dataset, prefix, recipe.scheme) for row in rows], pl.String
+    )
+    if ids.null_count():
+        raise InputError(
+            f"{table.name}, row {ids.is_null().arg_true()[0] + 1:,}: nothing to make an id from, "
+            f"as {' and '.join(recipe.columns)} {'are' if recipe.columns[1:] else 'is'} blank"
+        )
+    return ids
+
+
+def given_ids(table: Table, id_column: str | None, recipe: IdRecipe | None) -> pl.Series:
+    """Each row's id as its source gives it; null where it gives none."""
+    if recipe:
+        return _made_ids(table, recipe)
+    if id_column is None:
+        return pl.repeat(None, table.frame.height, dtype=pl.String, eager=True).alias("id")
+    ids = table.frame.get_column(id_column).str.strip_chars().alias("id")
+    missing = ids.is_in(_NO_ID).fill_null(False)
+    return ids.set(missing, None) if missing.any() else ids
+
+
+def completed_ids(ids: pl.Series, sheet: Sheet) -> pl.Series:
+    return _derived_ids(sheet.row_hashes).zip_with(ids.is_null(), ids) if ids.has_nulls() else ids
 
 
 def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
     ids, hashes, of_row, votes = [], [], [], []
     for sheet in sheets:
-        row_ids = _row_ids(sheet)
+        recipe = settings.sources[sheet.name].id_from
+        row_ids = completed_ids(given_ids(sheet.table, sheet.id_column, recipe), sheet)
         numbered = distinct(mixed(Texts.of_series(row_ids).hashes(), salt_of(sheet.name)))
         ids.append(
             row_ids.gather(numbered.firsts) if len(numbered.firsts) < sheet.height else row_ids

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_CELL_BYTES, MAX_COLUMNS
+from samewise.schema.settings import Source
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Table:
     frame: pl.DataFrame  # every column is text
     name: str = ""  # the source's name; until it has one, the sheet's
     notes: tuple[str, ...] = ()  # whatever was not read as a row
+    source: Source = field(default_factory=Source)  # what its maker says about reading it
 
     def noting(self, note: str) -> "Table":
         return replace(self, notes=(*self.notes, note))

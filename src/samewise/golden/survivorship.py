@@ -10,24 +10,29 @@ from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.claims import Claims, Origin
 from samewise.formats.columns import Cells
 from samewise.formats.records import Records
-from samewise.schema.settings import IGNORE, Settings
+from samewise.schema.settings import Settings
 
-_PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
 _MANY_ROWS = 50_000
 _ADDRESS_PARTS = ("city", "postcode", "region")
 
 
-def _winners(claims: Claims, entity: Ints, size: int, favoured: Mask | None = None) -> Longs:
-    """The value that most records give, then the fullest, then one that is not all capitals."""
-    owner = entity.take(claims.record)
+def _agreement(claims: Claims, owner: Ints) -> Longs:
+    """For each claim, how many of its entity's claims have the same value."""
     agreeing = distinct(mixed(claims.items.hash.take(claims.item) + owner)).codes
-    merit = (np.minimum(np.bincount(agreeing), (1 << 20) - 1) << 40).take(agreeing)
-    merit |= claims.items.polish.take(claims.item)
-    standing = [-1 if o.feed.stands_in else o.is_main << 61 for o in claims.origins]
-    merit |= np.array(standing, np.int64).take(claims.origin) if standing[1:] else standing[0]
-    if favoured is not None:
-        merit[favoured.take(claims.record)] |= 1 << 60
-    return highest(merit, owner, size)
+    return np.minimum(np.bincount(agreeing), (1 << 20) - 1).take(agreeing)
+
+
+def _winners(claims: Claims, owner: Ints, size: int, merits: list[Longs]) -> Longs:
+    """Main columns first, then by each of `merits`, then the fullest and best written value."""
+    standing = [-1 if o.feed.stands_in else o.is_main for o in claims.origins]
+    best = np.array(standing, np.int64).take(claims.origin)
+    for merit in [*merits, claims.items.polish.take(claims.item)]:
+        bits = int(merit.max(initial=0)).bit_length()
+        if int(best.max(initial=0)).bit_length() + bits > 62:  # keep only those level so far
+            leads = np.append(best, -2).take(highest(best, owner, size))
+            best = (best == leads.take(owner)) - np.int64(1)
+        best = best << bits | merit
+    return highest(best, owner, size)
 
 
 def _trimmed(column: Cells, rows: Ints) -> pl.Series:
@@ -47,8 +52,7 @@ def _cells(origin: Origin, rows: Ints) -> pl.Series:
     parts = [_trimmed(origin.sheet.columns[header], rows) for header in origin.feed.own_headers]
     if len(parts) == 1:
         return parts[0]
-    between = _PART_SEPARATORS.get(origin.feed.kind.name, " ")
-    joined = pl.concat_str(pl.all(), separator=between, ignore_nulls=True)
+    joined = pl.concat_str(pl.all(), separator=origin.feed.between_parts, ignore_nulls=True)
     return pl.DataFrame(parts).select(pl.when(joined != "").then(joined)).to_series()
 
 
@@ -66,23 +70,53 @@ def original_cells(claims: Claims, chosen: Longs) -> pl.Series:
     return pl.concat(pieces, rechunk=True).gather(place).alias(claims.field.name)
 
 
-def golden_values(fields: list[Claims], entity: Ints, size: int) -> list[pl.Series]:
-    """A column for each field. Town and postcode come from the records with the chosen street."""
+def _trust_ranks(claims: Claims, settings: Settings) -> list[Longs]:
+    trust = [settings.sources[origin.sheet.name].trust for origin in claims.origins]
+    ranks = np.unique(trust, return_inverse=True)[1]
+    return [ranks.take(claims.origin)] if ranks.any() else []
+
+
+def winning_claims(
+    fields: list[Claims], entity: Ints, size: int, settings: Settings,
+    changed_at: Longs | None = None,
+) -> list[Longs]:  # fmt: skip
+    """For each field and entity, the winning claim or -1. `changed_at` is a time for each record.
+
+    Town and postcode come from the records with the chosen street.
+    """
+
+    def choose(claims: Claims, favoured: Mask | None = None) -> Longs:
+        owner, merits = entity.take(claims.record), _trust_ranks(claims, settings)
+        if favoured is not None:
+            merits.append(favoured.take(claims.record).astype(np.int64))
+        prefer = settings.rule_for(claims.field.name).prefer
+        for preference in settings.prefer if prefer is None else prefer:
+            if preference == "agreement":
+                merits.append(_agreement(claims, owner))
+            elif preference == "completeness":
+                merits.append(claims.items.polish.take(claims.item) >> 32)
+            elif changed_at is not None:
+                merits.append(changed_at.take(claims.record))
+        return _winners(claims, owner, size, merits)
+
     street = next((claims for claims in fields if claims.field.kind == "address"), None)
     at_street = np.zeros(len(entity), np.bool_)
     if street is not None:
-        street_winners, hashes = _winners(street, entity, size), street.items.hash.take(street.item)
+        street_winners, hashes = choose(street), street.items.hash.take(street.item)
         at_street[street.record] = hashes == hashes.take(
             street_winners.take(entity.take(street.record))
         )
 
-    def column(claims: Claims) -> pl.Series:
+    def column(claims: Claims) -> Longs:
         if claims is street:
-            return original_cells(claims, street_winners)
-        favoured = at_street if claims.field.name in _ADDRESS_PARTS else None
-        return original_cells(claims, _winners(claims, entity, size, favoured))
+            return street_winners
+        return choose(claims, at_street if claims.field.name in _ADDRESS_PARTS else None)
 
     return in_parallel(column, fields)
+
+
+def golden_values(fields: list[Claims], winners: list[Longs]) -> list[pl.Series]:
+    return in_parallel(lambda chosen: original_cells(*chosen), zip(fields, winners, strict=True))
 
 
 def record_values(fields: list[Claims], chosen: Longs, record_count: int) -> list[pl.Series]:
@@ -92,27 +126,30 @@ def record_values(fields: list[Claims], chosen: Longs, record_count: int) -> lis
     wanted, columns = numbers >= 0, []
     for claims in fields:
         own = claims.keep(wanted.take(claims.record))
-        columns.append(
-            original_cells(own, _winners(own, numbers, len(chosen)).take(numbers.take(chosen)))
-        )
+        owner = numbers.take(own.record)
+        winners = _winners(own, owner, len(chosen), [_agreement(own, owner)])
+        columns.append(original_cells(own, winners.take(numbers.take(chosen))))
     return columns
 
 
 def carried_values(
     records: Records, settings: Settings, entity: Ints, size: int
-) -> list[pl.Series]:
-    """One cell for each entity from every ignored column that names a field."""
+) -> list[tuple[pl.Series, Ints]]:
+    """From every ignored column that names a field: a cell for each entity, and its record."""
     columns = []
-    for sheet, of_row in sorted(
-        zip(records.sheets, records.of_row, strict=True), key=lambda s: s[0].name
-    ):
+    by_trust = sorted(
+        zip(records.sheets, records.of_row, strict=True),
+        key=lambda source: (-settings.sources[source[0].name].trust, source[0].name),
+    )
+    for sheet, of_row in by_trust:
         for header, column in settings.sources[sheet.name].columns.items():
-            if column.kind == IGNORE and column.field:
+            if column.is_carried and column.field:
                 cells = sheet.columns[header]
                 rows = np.flatnonzero(cells.codes >= 0)
                 merit = cells.hashes.take(cells.codes.take(rows)) & np.iinfo(np.int64).max
                 chosen = np.append(rows, -1).take(
                     highest(merit, entity.take(of_row.take(rows)), size)
                 )
-                columns.append(_trimmed(cells, chosen.astype(np.int32)).alias(column.field))
+                values = _trimmed(cells, chosen.astype(np.int32)).alias(column.field)
+                columns.append((values, np.append(of_row, np.int32(-1)).take(chosen)))
     return columns

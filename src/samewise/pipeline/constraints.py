@@ -7,7 +7,7 @@ import polars as pl
 
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.constraints import Constraints
-from samewise.engine.graph import components, no_pairs
+from samewise.engine.graph import components
 from samewise.formats.decisions import Decision, decided_pairs
 from samewise.formats.records import Records
 from samewise.schema.errors import DecisionError
@@ -45,10 +45,10 @@ def constrain(
     records: Records, decided: Constraints, settings: Settings
 ) -> tuple[Records, Constraints]:
     """Adds global ids. Records declared the same get one type: company, if any of them is one."""
-    same_id = no_pairs()
+    same_id = decided.same_id
     if len(records.sheets) > 1:
         ids = records.ids.to_frame("id").with_row_index("record")
-        same_id = pairs_with_one_id(ids.filter(has_global_id(settings)))
+        same_id = np.concatenate([same_id, pairs_with_one_id(ids.filter(has_global_id(settings)))])
     if len(joined := np.concatenate([decided.same, same_id])):
         group = components(len(records), joined[:, 0], joined[:, 1])
         is_company = np.bincount(group, records.is_company, len(records)).take(group) > 0

@@ -18,14 +18,18 @@ class Job:
     input_paths: list[Path]
 
 
+def settings_for(config: str | Path | Settings | None, preset: str | None) -> Settings:
+    if preset is not None:
+        raise SettingsError(f"there is no preset named {preset!r}")
+    return Settings.of(config)
+
+
 def open_job(
     tables: list[Table], input_paths: list[Path], config: str | Path | Settings | None,
     preset: str | None = None, **overrides: object,
 ) -> Job:  # fmt: skip
     """`overrides` take the place of settings, unless they are None."""
-    if preset is not None:
-        raise SettingsError(f"there is no preset named {preset!r}")
-    settings = Settings.of(config).changed(
+    settings = settings_for(config, preset).changed(
         {name: value for name, value in overrides.items() if value is not None}
     )
     return Job(*read_columns(tables, settings), [path.absolute() for path in input_paths])

@@ -16,10 +16,15 @@ from samewise.formats.claims import Claims
 from samewise.formats.labels import CLUSTER_COLUMNS
 from samewise.formats.records import Records
 from samewise.golden.related import related_groups
-from samewise.golden.survivorship import carried_values, golden_values, record_values
+from samewise.golden.survivorship import (
+    carried_values,
+    golden_values,
+    record_values,
+    winning_claims,
+)
 from samewise.pipeline.population import Population
 from samewise.schema.errors import InputError
-from samewise.schema.settings import Settings
+from samewise.schema.settings import EntityType, Settings
 
 _REVIEW_KEYS = {
     **dict.fromkeys(PAIR_COLUMNS, pl.String),
@@ -69,7 +74,7 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _frame(leading: list[pl.Series], values: Iterable[pl.Series]) -> pl.DataFrame:
+def with_values(leading: list[pl.Series], values: Iterable[pl.Series]) -> pl.DataFrame:
     """Values of one name make one column. None may take the name of a leading column."""
     columns: dict[str, pl.Series] = {}
     for series in values:
@@ -78,7 +83,7 @@ def _frame(leading: list[pl.Series], values: Iterable[pl.Series]) -> pl.DataFram
     return pl.DataFrame([*leading, *columns.values()])
 
 
-def _in_reading_order(fields: list[Claims]) -> list[Claims]:
+def in_reading_order(fields: list[Claims]) -> list[Claims]:
     """Fields that some column really holds: names first, untyped ones last."""
     shown = [claims for claims in fields if not all(o.feed.stands_in for o in claims.origins)]
     return sorted(shown, key=lambda claims: list(KINDS).index(claims.field.kind))
@@ -92,14 +97,14 @@ def entity_table(
     sizes = np.bincount(place)
     carried = carried_values(records, settings, place, len(sizes))
     for population, span in zip(populations, entities.spans, strict=True):
-        count = span.stop - span.start
+        count, fields = span.stop - span.start, in_reading_order(population.fields)
         leading = [
             entities.names.gather(entities.listed[span]),
             pl.repeat(population.entity_type, count, eager=True).alias("type"),
             pl.Series("records", sizes[span]),
         ]
-        values = golden_values(_in_reading_order(population.fields), place - span.start, count)
-        parts.append(_frame(leading, [*values, *(column[span] for column in carried)]))
+        values = golden_values(fields, winning_claims(fields, place - span.start, count, settings))
+        parts.append(with_values(leading, [*values, *(column[span] for column, _ in carried)]))
     return pl.concat(parts, how="diagonal")
 
 
@@ -134,28 +139,31 @@ def sources_in(
         frames[name] = pl.DataFrame(
             {id_column: rows["id"], **{h: rows[n] for h, n in headers.items()}}
         )
-        sources[name] = source.model_copy(update={"id": id_column})
+        sources[name] = source.model_copy(update={"id": id_column, "id_from": None})
     return frames, settings.model_copy(update={"sources": sources})
 
 
 def related_table(
-    populations: list[Population], entities: Entities, golden: pl.DataFrame
+    fields: dict[EntityType, list[Claims]], entity_of_record: Ints, ids: pl.Series, names: pl.Series
 ) -> pl.DataFrame:
+    """`ids` and `names` are those of each entity."""
     schema = dict.fromkeys(("group", "relation", "entity", "name", "reason"), pl.String)
     parts, earlier_groups = [pl.DataFrame(schema=schema)], 1
-    names = golden.get_column(
-        "name", default=pl.repeat(None, golden.height, dtype=pl.String, eager=True)
-    ).rechunk()
-    for population in populations:
-        rows = related_groups(population.fields, entities.of_record, population.entity_type)
+    for entity_type, own in fields.items():
+        rows = related_groups(own, entity_of_record, entity_type)
         group = pl.format("g{}", pl.col("group") + earlier_groups).alias("group")
         members = (
-            entities.names.gather(rows["entity"]),
-            names.gather(entities.place.take(rows["entity"].to_numpy())).alias("name"),
+            ids.gather(rows["entity"]).alias("entity"),
+            names.gather(rows["entity"]).alias("name"),
         )
         parts.append(rows.with_columns(group, *members).select(list(schema)))
         earlier_groups += rows["group"].n_unique()
     return pl.concat(parts)
+
+
+def names_in(golden: pl.DataFrame, height: int) -> pl.Series:
+    unnamed = pl.repeat(None, height, dtype=pl.String, eager=True)
+    return golden.get_column("name", default=unnamed).rechunk()
 
 
 def candidate_table(records: Records, populations: list[Population]) -> pl.DataFrame:
@@ -180,28 +188,47 @@ def _pair_columns(records: Records, sides: list[Longs]) -> list[pl.Series]:
     return [column.alias(name) for column, name in zip(columns, PAIR_COLUMNS, strict=True)]
 
 
-def _is_main(claims: Claims, population: Population) -> bool:
-    prior = KINDS[claims.field.kind].slots[0].prior(population.entity_type)
+def _is_main(claims: Claims, entity_type: EntityType) -> bool:
+    prior = KINDS[claims.field.kind].slots[0].prior(entity_type)
     return prior is not None and prior.group != OTHER
 
 
-def _review_part(records: Records, population: Population) -> pl.DataFrame:
+def review_tasks(population: Population) -> pl.DataFrame:
+    """`left, right, score, reason` for each undecided pair of records, best first."""
     pairs = review_pairs(population.resolution)
-    sides = [population.members.take(side) for side in (pairs.left, pairs.right)]
-    leading = _pair_columns(records, sides)
-    leading.append(pl.Series("score", pairs.probability.round(3)))
-    leading.append(pl.Series("reason", pairs.reasons, pl.String).gather(pairs.reason_of_pair))
-    fields = sorted(_in_reading_order(population.fields), key=lambda c: not _is_main(c, population))
+    return pl.DataFrame(
+        {
+            "left": population.members.take(pairs.left),
+            "right": population.members.take(pairs.right),
+            "score": pairs.probability.round(3),
+            "reason": pl.Series(pairs.reasons, dtype=pl.String).gather(pairs.reason_of_pair),
+        }
+    )
+
+
+def _review_part(
+    records: Records, entity_type: EntityType, fields: list[Claims], tasks: pl.DataFrame
+) -> pl.DataFrame:
+    sides = [tasks[side].to_numpy() for side in ("left", "right")]
+    fields = sorted(in_reading_order(fields), key=lambda c: not _is_main(c, entity_type))
     shown = record_values(fields[:_REVIEW_FIELDS], np.concatenate(sides), len(records))
     values = [
-        column.slice(at * len(pairs.left), len(pairs.left)).alias(f"{side}_{column.name}")
+        column.slice(at * tasks.height, tasks.height).alias(f"{side}_{column.name}")
         for column in shown
         for at, side in enumerate(("left", "right"))
     ]
-    return _frame(leading, values)
+    return with_values([*_pair_columns(records, sides), tasks["score"], tasks["reason"]], values)
 
 
-def review_table(records: Records, populations: list[Population]) -> pl.DataFrame:
-    parts = [pl.DataFrame(schema=_REVIEW_KEYS), *(_review_part(records, p) for p in populations)]
-    table = pl.concat(parts, how="diagonal").sort("score", descending=True, maintain_order=True)
+def empty_review() -> pl.DataFrame:
+    return pl.DataFrame(schema=_REVIEW_KEYS | {"decision": pl.String})
+
+
+def review_table(
+    records: Records, fields: dict[EntityType, list[Claims]], tasks: dict[EntityType, pl.DataFrame]
+) -> pl.DataFrame:
+    """`tasks` are as `review_tasks` gives them."""
+    parts = [_review_part(records, t, fields[t], tasks[t]) for t in fields]
+    table = pl.concat([pl.DataFrame(schema=_REVIEW_KEYS), *parts], how="diagonal")
+    table = table.sort("score", descending=True, maintain_order=True)
     return table.with_columns(decision=pl.lit(None, pl.String))

@@ -10,3 +10,4 @@ def silent(stage: str) -> None:
 
 
 COMPILING = "Compiling for this machine. This happens once, and takes under half a minute"
+WAITING = "Waiting for another writer"

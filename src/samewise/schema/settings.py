@@ -35,6 +35,11 @@ class Column(_Strict):
     fallback: bool = False
     note: str | None = None
 
+    @property
+    def is_carried(self) -> bool:
+        """Whether it is no evidence, but still gives entities a value."""
+        return self.kind == IGNORE and bool(self.field)
+
 
 class IdRecipe(_Strict):
     """How to make each row's id from its cells. Name and prefix default to the source's name."""
@@ -76,6 +81,15 @@ class Source(_Strict):
     supplies: tuple[str, ...] = ()  # fields that every record should have
     references: dict[str, str] = {}  # columns of ids, with the source they point into or ""
     columns: dict[str, Column] = {}
+
+    def under(self, other: "Source") -> "Source":
+        """These settings, except where `other` sets something."""
+        changes = {name: getattr(other, name) for name in other.model_fields_set}
+        if "id_from" in changes and "id" not in changes:
+            changes["id"] = None
+        prefixes = tuple(sorted({*self.global_prefixes, *other.global_prefixes}))
+        combined = {"columns": self.columns | other.columns, "global_prefixes": prefixes}
+        return self.model_copy(update=changes | {n: own for n, own in combined.items() if own})
 
     @property
     def is_mixed(self) -> bool:

@@ -18,6 +18,7 @@ from samewise.schema.settings import ANY_NAME, IGNORE, TYPE_COLUMN, Column
 NAME_KINDS = (ANY_NAME, "person_name", "company_name")
 IDENTIFIER_KINDS = ("register_number", "unique_number", "document_number", "identifier")
 UNTYPED_KINDS = ("category", "text")
+EMPTY = "empty"
 
 _UNMISTAKABLE = (("linkedin", 0.6), ("email", 0.6), ("website", 0.7))
 _BY_SHAPE = (("gender", 0.8), ("coordinates", 0.8), ("date", 0.7), ("phone", 0.7))
@@ -245,7 +246,7 @@ def guess_column(sheet: Sheet, header: str) -> Guess:
     guess = Guess(header, cells, rows, sample)
     plain = next((k for k, enough in _UNMISTAKABLE if KINDS[k].recognises(sample) >= enough), None)
     if not cells.filled:
-        guess.ignore("empty")
+        guess.ignore(EMPTY)
     elif _is_row_number(guess):
         guess.ignore("row number")
     elif sample.share_matching(r"true|false|yes|no|[ynx]") > 0.95:

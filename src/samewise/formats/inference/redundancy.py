@@ -9,7 +9,9 @@ from samewise.fields.kind import Sample
 from samewise.fields.registry import KINDS
 from samewise.formats.columns import Sheet
 from samewise.formats.inference.guess import IDENTIFIER_KINDS, UNTYPED_KINDS, Guess
+from samewise.schema.settings import Column
 
+CONSTANT, _NO_REPEATS = "constant", "no value repeats"
 _WEAK_KINDS = (*UNTYPED_KINDS, "date", "identifier")
 _BROAD_KINDS = ("city", "region", "country", "postcode", "gender")
 _ROWS_TO_CALL_CONSTANT = 20
@@ -123,4 +125,9 @@ def ignore_uninformative(sources: list[list[Guess]]) -> None:
         )
         if constant or (different == filled and kind in ("category", "identifier")):
             for guess in guesses:
-                guess.ignore("constant" if constant else "no value repeats", keep_in_output=True)
+                guess.ignore(CONSTANT if constant else _NO_REPEATS, keep_in_output=True)
+
+
+def depends_on_other_sources(column: Column) -> bool:
+    """Whether the two functions above might have read it otherwise beside more sources."""
+    return column.kind in _WEAK_KINDS or column.note in (CONSTANT, _NO_REPEATS)

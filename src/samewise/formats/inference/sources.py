@@ -14,20 +14,39 @@ from samewise.schema.settings import ANY_NAME, IGNORE, TYPE_COLUMN, Column, Sett
 _DATES_FOR_ORDER = 30_000
 
 
-def _configured(table: Table, settings: Settings, present: set[str]) -> Source:
-    """A source's settings: by its name, or else those of an absent source with the same columns."""
+def _configured(table: Table, settings: Settings, present: set[str]) -> str | None:
+    """Whose settings apply: the source's own, or those of an absent one with the same columns."""
     if table.name in settings.sources:
-        return settings.sources[table.name]
+        return table.name
     for name, source in settings.sources.items():
-        if name not in present and {*source.columns, source.id} - {None, ""} == set(
-            table.frame.columns
-        ):
-            return source
-    return Source()
+        headers = {*source.columns, source.id} - {None, ""}
+        if name not in present and headers == set(table.frame.columns):
+            return name
+    return None
+
+
+def given_sources(tables: list[Table], settings: Settings) -> tuple[list[Source], list[str]]:
+    """What the user and the tables' makers have set for each table, and warnings."""
+    present = {table.name for table in tables}
+    used = [_configured(table, settings, present) for table in tables]
+    given = [
+        table.source.under(settings.sources[name]) if name else table.source
+        for table, name in zip(tables, used, strict=True)
+    ]
+    for source, table in zip(given, tables, strict=True):
+        _check(source, table)
+    return given, [
+        f"The settings for source {name!r} were not used: no source has that name or those columns."
+        for name in settings.sources
+        if name not in used
+    ]
 
 
 def _check(source: Source, table: Table) -> None:
-    for header in [*source.columns, *filter(None, [source.id])]:
+    id_columns = source.id_from.columns if source.id_from else ()
+    if source.id and id_columns:
+        raise SettingsError(f"the settings for {table.name} have both id and id_from; keep one")
+    for header in [*source.columns, *source.references, *id_columns, *filter(None, [source.id])]:
         if header not in table.frame.columns:
             raise SettingsError(f"the settings name a column {header!r} that {table.name} lacks")
     for header, column in source.columns.items():
@@ -40,8 +59,8 @@ def _check(source: Source, table: Table) -> None:
             raise SettingsError(f"{where}: no part {column.part!r}; use one of {', '.join(parts)}")
 
 
-def _id_column(table: Table, source: Source) -> str | None:
-    if source.id is not None:
+def id_column_of(table: Table, source: Source) -> str | None:
+    if source.id is not None or source.id_from:
         return source.id or None
     named = (h for h in table.frame.columns if h.lower() == "id" and h not in source.columns)
     return min(named, key=lambda header: header != "id", default=None)
@@ -86,16 +105,8 @@ def read_columns(
     tables: list[Table], settings: Settings
 ) -> tuple[list[Sheet], Settings, list[str]]:
     """The sources' columns, settings that cover every one of them, and warnings."""
-    present = {table.name for table in tables}
-    given = [_configured(table, settings, present) for table in tables]
-    for source, table in zip(given, tables, strict=True):
-        _check(source, table)
-    warnings = [
-        f"The settings for source {name!r} were not used: no source has that name or those columns."
-        for name, source in settings.sources.items()
-        if not any(source is used for used in given)
-    ]
-    sheets = [Sheet.of(t, _id_column(t, source)) for t, source in zip(tables, given, strict=True)]
+    given, warnings = given_sources(tables, settings)
+    sheets = [Sheet.of(t, id_column_of(t, source)) for t, source in zip(tables, given, strict=True)]
     guessed = [_guesses(sheet, source) for sheet, source in zip(sheets, given, strict=True)]
     everywhere = NameMix.of([g for guesses in guessed for g in guesses if g.kind == ANY_NAME])
     types = []
@@ -118,5 +129,6 @@ def read_columns(
             )
             for g in guesses
         }
-        sources[sheet.name] = Source(id=sheet.id_column or "", type=entity_type, columns=columns)
+        inferred = {"id": sheet.id_column or "", "type": entity_type, "columns": columns}
+        sources[sheet.name] = source.model_copy(update=inferred)
     return sheets, settings.model_copy(update={"sources": sources}), warnings

@@ -1,0 +1,1 @@
+"""What people decide: about pairs, ids, conflicts and held values, and how that is undone."""

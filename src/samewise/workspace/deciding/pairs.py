@@ -1,0 +1,168 @@
+"""Record that two records are the same, different or unsure, or that one id replaces another."""
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from samewise.formats.decisions import Decision
+from samewise.schema.errors import DecisionError, InputError
+from samewise.schema.limits import MAX_STORED_ID_BYTES
+from samewise.schema.references import readings_of
+from samewise.workspace.catalog import Catalog, Row, time_text
+from samewise.workspace.changes import Changes
+from samewise.workspace.deciding.ledger import JOINING, Ledger, Standing, standing_decisions
+from samewise.workspace.operation import Operation
+from samewise.workspace.store import tables
+from samewise.workspace.store.queries import among, next_number
+
+_WORDING = {
+    "same": "are the same",
+    "different": "are different",
+    "unsure": "stay apart, being unsure",
+    "rekey": "are one record under two ids",
+    "parted": "stay apart, their merge being undone",
+}
+_SHOWN_DECISIONS = 5
+
+
+class Asked(NamedTuple):
+    left: int
+    right: int
+    verdict: str
+    place: str = ""
+
+
+def _statement(catalog: Catalog, records: list[int], verdict: str) -> str:
+    names = catalog.references(records[:2])
+    return f"{' and '.join(names[record] for record in records[:2])} {_WORDING[verdict]}"
+
+
+def contradiction(op: Operation, wanted: str, earlier: list[Standing]) -> DecisionError:
+    shown = earlier[:_SHOWN_DECISIONS]
+    events = {
+        row.number: row for row in op.catalog.rows(tables.events.c.number, (d.event for d in shown))
+    }
+    said = [
+        (f"event {row.number} ({row.who}, {time_text(row.at)[:10]})" if row else "an earlier row")
+        + f" says that {_statement(op.catalog, decision.named, decision.verdict)}"
+        for decision in shown
+        for row in [events.get(decision.event)]
+    ]
+    return DecisionError(f"{wanted}, but {', and '.join(said)}. Undo that first if it is wrong")
+
+
+def open_ledger(op: Operation, records: list[int]) -> tuple[Ledger, dict[int, int]]:
+    """A ledger that knows the entities of these records. Also returns the entity of each."""
+    entity_of = op.catalog.entities_of(records)
+    members = op.catalog.live_members(set(entity_of.values()))
+    return Ledger(standing_decisions(op.db), members.values()), entity_of
+
+
+def revoke(op: Operation, events: list[int]) -> None:
+    update = sa.update(tables.decisions).where(among(op.db, tables.decisions.c.event, events))
+    op.db.execute(update.values(undone_by=op.number))
+
+
+def _superseded(op: Operation, ledger: Ledger, asked: Asked) -> list[Standing] | None:
+    """The unsure decisions that this one replaces. None if it says nothing new."""
+    a, b, verdict, place = asked
+    parting = ledger.parting(a, b)
+    firm = [decision for decision in parting if decision.verdict != "unsure"]
+    if verdict in JOINING:
+        against, is_known = firm, any(d.verdict == verdict for d in ledger.chain(a, b))
+    else:
+        against = ledger.joining(a, b) or (firm if verdict == "unsure" else [])
+        is_known = any(d.verdict == verdict and {a, b} <= {*d.records} for d in parting)
+    if against:
+        wanted = f"{place or 'this'} says that {_statement(op.catalog, [a, b], verdict)}"
+        raise contradiction(op, wanted, against)
+    if is_known:
+        return None
+    return [] if verdict == "unsure" else [d for d in parting if d.verdict == "unsure"]
+
+
+def decide_pairs(op: Operation, pairs: list[Asked]) -> Changes | None:
+    """Store them all, or raise. A lone one is the operation's own event. None if all are known."""
+    ledger, entity_of = open_ledger(op, [record for pair in pairs for record in pair[:2]])
+    made, revoked, changes = [], [], Changes()
+    for asked in pairs:
+        a, b = named = asked.left, asked.right
+        if a == b:
+            raise DecisionError(f"{asked.place or 'this'} names one record twice")
+        if (superseded := _superseded(op, ledger, asked)) is None:
+            continue
+        is_one = ledger.entities.together(a, b)
+        sides = [[r, *(m for m in ledger.entities.of(r) if m != r and not is_one)] for r in named]
+        entities = [None if is_one else entity_of.get(record) for record in named]
+        made.append(
+            Standing(op.reserve(1) if pairs[1:] else op.number, asked.verdict, sides, entities)
+        )
+        ledger.add(made[-1])
+        revoked += [ledger.decisions.pop(decision.event).event for decision in superseded]
+        changes.touched += [record for d in (made[-1], *superseded) for record in d.records]
+    if made:
+        op.db.execute(sa.insert(tables.decisions), [decision.stored() for decision in made])
+        events = [
+            op.event(
+                d.event, "rekey" if d.verdict == "rekey" else "decide", d.named, verdict=d.verdict
+            )
+            for d in made
+        ]
+        op.db.execute(sa.insert(tables.events), events)
+        revoke(op, revoked)
+        if pairs[1:]:
+            op.log("import", decisions=len(made))
+    return changes if made else None
+
+
+def asked_in(catalog: Catalog, decisions: list[Decision]) -> list[Asked]:
+    """An id may still have the apostrophe that kept it from being a formula."""
+    addresses = [side for decision in decisions for side in (decision.left, decision.right)]
+    unguarded = [(source.removeprefix("'"), id_.removeprefix("'")) for source, id_ in addresses]
+    found = {
+        a: row.number
+        for a, row in catalog.located(addresses + unguarded).items()
+        if row.state == "live"
+    }
+    records = [found.get(a) or found.get(b, 0) for a, b in zip(addresses, unguarded, strict=True)]
+    if not all(records):
+        at = records.index(0)
+        raise DecisionError(
+            f"{decisions[at // 2].place}: there is no record {':'.join(addresses[at])}"
+        )
+    return [
+        Asked(left, right, decision.verdict, decision.place)
+        for decision, left, right in zip(decisions, records[::2], records[1::2], strict=True)
+    ]
+
+
+def _expected_record(op: Operation, old: Row, reference: str) -> int:
+    """The record with the new id; one is entered in advance if it has not been loaded yet."""
+    addressed = readings_of(reference, [source.name for source in op.catalog.sources.values()])[0]
+    address = addressed[-1] if addressed else (op.catalog.sources[old.source].name, reference)
+    name, new_id = address = address[0], address[1].strip()
+    if found := op.catalog.located([address]).get(address):
+        return int(found.number)
+    if not 0 < len(new_id.encode()) <= MAX_STORED_ID_BYTES or "\0" in new_id:
+        raise InputError(f"an id has 1 to {MAX_STORED_ID_BYTES:,} bytes of text")
+    if ":" in reference and not addressed:
+        raise InputError(
+            f"there is no source {reference.partition(':')[0]!r}; write NEW as SOURCE:ID"
+        )
+    source, number = op.catalog.source_named(name), next_number(op.db, tables.records)
+    assert source
+    row = {"number": number, "source": source.number, "id": new_id, "state": "expected"}
+    unknown = dict.fromkeys(("digest", "gist", "created_at", "changed_at", "seen_at"), 0)
+    op.db.execute(sa.insert(tables.records), row | unknown | {"has_own_id": True})
+    return number
+
+
+def rekey(op: Operation, old: str, new: str) -> Changes | None:
+    earlier = op.catalog.record(old)
+    later = _expected_record(op, earlier, new)
+    if later == earlier.number:
+        return None
+    if changes := decide_pairs(op, [Asked(earlier.number, later, "rekey")]):
+        changes.predecessors[later] = earlier.number
+        changes.kept_entity = op.catalog.entities_of([earlier.number]).get(earlier.number)
+    return changes

@@ -1,0 +1,1 @@
+"""Turn a resolution into lasting entities, golden records, tasks and events."""

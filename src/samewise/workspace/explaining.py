@@ -1,0 +1,43 @@
+"""Explain two stored records, by resolving their surroundings again without storing anything."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from samewise.pipeline.constraints import positions_in
+from samewise.pipeline.explanation import Explanation, explain_pair
+from samewise.schema.progress import Progress
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.changes import Changes
+from samewise.workspace.contents import fetch_live, open_records
+from samewise.workspace.deciding.binding import constraints_of
+from samewise.workspace.operation import stored_settings
+from samewise.workspace.resolving.index_storage import IndexStorage
+from samewise.workspace.resolving.neighbourhood import RefitNeededError, revise
+from samewise.workspace.resolving.refit import refit
+
+_OUTDATED = "as last resolved; the counts have moved since, and the figures below are today's"
+
+
+def explain(
+    catalog: Catalog, storage: IndexStorage, left: str, right: str, progress: Progress
+) -> Explanation:
+    pair = [catalog.live_record(reference).number for reference in (left, right)]
+    (given, reading), decided = stored_settings(catalog.db), constraints_of(catalog)
+    outcome = None
+    if index := storage.read(catalog.db):
+        with suppress(RefitNeededError):
+            outcome = revise(catalog, reading, index, Changes(touched=pair), decided)[0]
+    if outcome is None:
+        opened = open_records(catalog, fetch_live(catalog.db), given, infer=True)
+        outcome = refit(opened, decided, progress)[0]
+    a, b = positions_in(outcome.opened.numbers, np.array(pair, np.int32)).tolist()
+    entities = catalog.entities_of(pair)
+    ids = [catalog.entity_id(entities[record]) for record in pair]
+    found = explain_pair(outcome.opened.records, outcome.populations, (a, b), ids)
+    if (ids[0] == ids[1]) == (found.outcome == "merge"):
+        return found
+    return replace(
+        found, outcome="merge" if ids[0] == ids[1] else "separate", reason=_OUTDATED, path=()
+    )

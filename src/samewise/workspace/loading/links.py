@@ -1,0 +1,122 @@
+"""Follow the columns in which one record refers to another, such as its employer."""
+
+import polars as pl
+import sqlalchemy as sa
+
+from samewise.formats.headers import header_words
+from samewise.schema.limits import MAX_STORED_ID_BYTES
+from samewise.schema.settings import EntityType, Source
+from samewise.workspace.changes import Changes
+from samewise.workspace.contents import as_table, fetch_live
+from samewise.workspace.operation import Operation
+from samewise.workspace.store import bulk, tables
+from samewise.workspace.store.queries import among
+
+# What a bare id under a header such as "employer_id" refers to; None for either type.
+_ROLES: dict[str, EntityType | None] = {
+    "employer": "company",
+    "parent": "company",
+    "parent_company": "company",
+    "officer": "person",
+    "director": "person",
+    "owner": None,
+}
+_OF_PEOPLE: dict[str, EntityType] = dict.fromkeys(
+    ("company", "organisation", "organization"), "company"
+)
+_ID_WORDS = ("id", "ids", "ref", "reference")
+_LINKS = tables.links.c
+_KEY = ["record", "role", "reference"]
+
+
+def _role(header: str) -> str:
+    words = header_words(header)
+    return "_".join(words[:-1] if words[1:] and words[-1] in _ID_WORDS else words) or header
+
+
+def _referring_columns(source: Source, headers: list[str]) -> dict[str, str]:
+    """Each with the source that it points into, or ""."""
+    roles = {*_ROLES, *(_OF_PEOPLE if source.type == "person" else ())}
+    found = {h: "" for h in headers if _role(h) in roles and header_words(h)[-1] in _ID_WORDS}
+    return found | {
+        header: target for header, target in source.references.items() if header in headers
+    }
+
+
+def _stated(op: Operation, number: int, changes: Changes, anew: bool) -> pl.DataFrame:
+    """The links that a source's changed records state, or all of them."""
+    stored = op.catalog.sources[number]
+    given, read = (s.sources.get(stored.name, Source()) for s in (op.given, op.reading))
+    columns = _referring_columns(given.model_copy(update={"type": read.type}), stored.headers)
+    if not columns:
+        return pl.DataFrame()
+    which = [] if anew else [among(op.db, tables.records.c.number, changes.current)]
+    records = fetch_live(op.db, tables.records.c.source == number, *which)
+    rows = as_table("", list(columns), records["record"], records["cells"]).frame
+    names = "|".join(pl.escape_regex(source.name) for source in op.catalog.sources.values())
+    reference = pl.col("reference")
+    stated = pl.concat(
+        rows.select(
+            record=pl.first().cast(pl.Int64),
+            role=pl.lit(_role(header)),
+            reference=pl.col(header).str.extract_all(r"[^;|\x00]+"),
+            named=pl.lit(target or None, pl.String),
+        )
+        for header, target in columns.items()
+    )
+    stated = stated.explode("reference").with_columns(reference.str.strip_chars())
+    stated = stated.filter(reference.str.len_bytes().is_between(1, MAX_STORED_ID_BYTES))
+    return stated.unique(_KEY, keep="first").with_columns(
+        target_id=reference.str.replace(f"^({names}):", ""),
+        target_source=pl.coalesce(reference.str.extract(f"^({names}):"), "named"),
+    )
+
+
+def _targets(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
+    """`links` with the target of each that has exactly one."""
+    records = tables.records.c
+    query = sa.select(records.number, records.source, records.id).where(
+        among(op.db, records.id, links["target_id"].unique()), records.state == "live"
+    )
+    names = {number: source.name for number, source in op.catalog.sources.items()}
+    types = {name: s.type for name, s in op.reading.sources.items() if not s.is_mixed}
+    found = bulk.fetch(op.db, query).with_columns(
+        pl.col("source").replace_strict(names, return_dtype=pl.String)
+    )
+    wanted = pl.col("role").replace_strict(
+        _ROLES | _OF_PEOPLE, default=None, return_dtype=pl.String
+    )
+    held = pl.col("source").replace_strict(types, default=None, return_dtype=pl.String)
+    is_named = (pl.col("source") == pl.col("target_source")).fill_null(True)
+    suits = (wanted == held).fill_null(True)
+    found = links.join(found, left_on="target_id", right_on="id")
+    found = found.filter(is_named, pl.col("number") != pl.col("record"))
+    found = found.filter(suits | pl.col("target_source").is_not_null()).filter(
+        pl.len().over(_KEY) == 1
+    )
+    return links.update(found.select(*_KEY, target="number"), on=_KEY)
+
+
+def update_links(op: Operation, changes: Changes, anew: bool) -> list[int]:
+    """Store the links of changed records, or of all. Returns the records whose links-in changed."""
+    outdated = sa.true() if anew else among(op.db, _LINKS.record, changes.updated + changes.removed)
+    before = bulk.fetch(op.db, sa.select(tables.links).where(outdated))
+    op.db.execute(sa.delete(tables.links).where(outdated))
+    parts = [
+        before.clear(),
+        *(
+            _stated(op, number, changes, anew)
+            for number in op.catalog.sources
+            if anew or number in changes.sources
+        ),
+    ]
+    if op.db.scalar(sa.select(_LINKS.record).limit(1)):  # some may have waited for these records
+        ids = sa.select(tables.records.c.id).where(
+            among(op.db, tables.records.c.number, changes.current)
+        )
+        parts.append(bulk.fetch(op.db, sa.select(tables.links).where(_LINKS.target_id.in_(ids))))
+        op.db.execute(sa.delete(tables.links).where(_LINKS.target_id.in_(ids)))
+    links = pl.concat(parts, how="diagonal").select(before.columns)
+    links = _targets(op, links) if links.height else links
+    bulk.insert(op.db, tables.links, links.sort(_KEY))
+    return pl.concat([before["target"], links["target"]]).drop_nulls().unique().to_list()

@@ -1,0 +1,1 @@
+"""Answer questions without the engine, whose imports alone would take most of a second."""

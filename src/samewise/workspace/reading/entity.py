@@ -1,0 +1,159 @@
+"""Everything that is known about one entity."""
+
+import json
+from dataclasses import dataclass
+
+from samewise.workspace.catalog import Catalog, Row, time_text
+from samewise.workspace.deciding.ledger import rekeyed
+from samewise.workspace.reading.claims import Claim, claims_of
+from samewise.workspace.reading.feed import Event, of_entity, read_events
+from samewise.workspace.reading.queue import Gap, Mutation, as_gaps, as_mutations
+from samewise.workspace.store import tables
+
+_HISTORY = 50
+
+
+@dataclass(frozen=True)
+class GoldenValue:
+    value: str
+    record: str  # where it came from
+    source: str
+    trust: float
+    disputed: bool
+
+
+@dataclass(frozen=True)
+class Member:
+    record: str
+    state: str  # live, removed, or superseded once its id went to something else
+    first_seen: str
+    last_seen: str
+    joined_at: str
+    former_entity: str | None
+
+
+@dataclass(frozen=True)
+class Merge:
+    retired: str
+    survivor: str
+    at: str
+
+
+@dataclass(frozen=True)
+class Relationship:
+    """`target` is the `role` of `record`. Both entities are the current ones."""
+
+    record: str
+    entity: str
+    role: str
+    target: str
+    target_entity: str | None  # None while no one record has that id
+
+
+@dataclass(frozen=True)
+class Entity:
+    entity: str  # the current id
+    records: list[str]
+    type: str
+    state: str  # live or removed
+    redirected_from: str | None  # the retired id that was asked for
+    created_at: str
+    removed_at: str | None
+    canonical: str | None  # the most complete record
+    golden: dict[str, GoldenValue]
+    claims: list[Claim]
+    members: list[Member]
+    merges: list[Merge]
+    relationships: list[Relationship]
+    gaps: list[Gap]
+    mutations: list[Mutation]
+    history: list[Event]  # the latest
+
+
+def entity_asked_for(catalog: Catalog, reference: str) -> Row:
+    """By its id or by a record, before following any redirect."""
+    if entity := catalog.entity_named(reference):
+        return entity
+    record = catalog.record(reference)
+    ids = [record.number] if record.state != "expected" else rekeyed(catalog.db).of(record.number)
+    if not (entities := catalog.entities_of(ids)):
+        raise catalog.not_found(reference)
+    return catalog.rows(tables.entities.c.number, [entities[max(entities)]])[0]
+
+
+def _golden(catalog: Catalog, entity: Row, claims: list[Claim]) -> dict[str, GoldenValue]:
+    values, origins = json.loads(entity.golden or "{}"), json.loads(entity.origins or "{}")
+    records = {row.number: row for row in catalog.rows(tables.records.c.number, origins.values())}
+    conflicts = catalog.rows(tables.conflicts.c.entity, [entity.number])
+    disputed = {conflict.field for conflict in conflicts if conflict.settled_by is None}
+    golden = {}
+    for field in dict.fromkeys(["name", *(claim.field for claim in claims), *values]):
+        if field in values:
+            record = records[origins[field]]
+            source = catalog.sources[record.source]
+            golden[field] = GoldenValue(
+                values[field],
+                catalog.reference(record),
+                source.name,
+                source.trust,
+                field in disputed,
+            )
+    return golden
+
+
+def _relationships(catalog: Catalog, records: list[int]) -> list[Relationship]:
+    ends = tables.links.c.record, tables.links.c.target
+    links = list(dict.fromkeys(link for end in ends for link in catalog.rows(end, records)))
+    linked = {record for link in links for record in (link.record, link.target) if record}
+    names, last = catalog.references(linked), catalog.entities_of(linked)
+    rows = catalog.rows(tables.entities.c.number, set(last.values()))
+    ids = {row.number: catalog.entity_id(catalog.survivor(row).number) for row in rows}
+    return [
+        Relationship(
+            names[link.record], ids[last[link.record]], link.role,
+            names.get(link.target, link.reference), ids[last[link.target]] if link.target else None,
+        )
+        for link in links
+    ]  # fmt: skip
+
+
+def _member(catalog: Catalog, record: Row, membership: Row) -> Member:
+    former = membership.former_entity and catalog.entity_id(membership.former_entity)
+    times = time_text(record.created_at), time_text(record.seen_at), time_text(membership.since)
+    return Member(catalog.reference(record), record.state, *times, former)
+
+
+def show(catalog: Catalog, reference: str) -> Entity:
+    asked = entity_asked_for(catalog, reference)
+    entity = catalog.survivor(asked)
+    retired = catalog.merged_into([entity.number])
+    numbers = [entity.number, *(row.number for row in retired)]
+    memberships = {row.record: row for row in catalog.rows(tables.members.c.entity, numbers)}
+    records = [r for r in catalog.rows(tables.records.c.number, memberships) if r.state != "erased"]
+    live = {r.number: catalog.reference(r) for r in records if r.state == "live"}
+    claims = claims_of(catalog, records, entity.type)
+    return Entity(
+        entity=catalog.entity_id(entity.number),
+        records=list(live.values()),
+        type=entity.type,
+        state=entity.state,
+        redirected_from=None if asked is entity else catalog.entity_id(asked.number),
+        created_at=time_text(entity.created_at),
+        removed_at=time_text(entity.retired_at) if entity.retired_at else None,
+        canonical=live.get(entity.canonical),
+        golden=_golden(catalog, entity, claims),
+        claims=claims,
+        members=[_member(catalog, record, memberships[record.number]) for record in records],
+        merges=[
+            Merge(
+                catalog.entity_id(row.number),
+                catalog.entity_id(row.merged_into),
+                time_text(row.retired_at),
+            )
+            for row in retired
+        ],
+        relationships=_relationships(catalog, list(memberships)),
+        gaps=as_gaps(catalog, catalog.rows(tables.gaps.c.record, live)),
+        mutations=as_mutations(catalog, catalog.rows(tables.mutations.c.entity, [entity.number])),
+        history=read_events(catalog, of_entity(catalog, entity), after=None, limit=_HISTORY),
+    )

@@ -1,0 +1,164 @@
+"""Resolve only the records that a change bears on, by the stored model."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from samewise.arrays.types import Ints, Mask
+from samewise.engine.candidates import pairs_in_focus
+from samewise.engine.constraints import Constraints
+from samewise.engine.fingerprints import Fingerprints, fingerprints_of, recount_common
+from samewise.engine.graph import components, distinct_pairs, no_pairs, pair_codes
+from samewise.engine.packing import pack
+from samewise.engine.revision import resolve_again
+from samewise.pipeline.constraints import among, constrain, has_global_id, positions_in
+from samewise.pipeline.population import Population, clean_and_encode, members_by_type
+from samewise.schema.settings import EntityType, Settings
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.changes import Changes
+from samewise.workspace.contents import Opened, fetch_records, open_records
+from samewise.workspace.resolving.index import Index, Shelf, lasting_edges, mask_of
+from samewise.workspace.resolving.outcome import Outcome
+from samewise.workspace.resolving.source_reading import fills_ignored_column
+from samewise.workspace.store import tables
+from samewise.workspace.store.queries import next_number
+
+REFIT_SHARE = 0.1  # of a type's records may come, change or go before its weights are fitted anew
+
+
+class RefitNeededError(Exception):
+    """The stored model does not cover this change."""
+
+
+class _Reach(NamedTuple):
+    touched: Ints  # records whose entities may change
+    pairs: Ints  # that they have not been compared in yet
+
+
+def _open(catalog: Catalog, numbers: Ints, settings: Settings) -> Opened | None:
+    stored = fetch_records(catalog.db, numbers)
+    return open_records(catalog, stored, settings, infer=False) if stored.height else None
+
+
+def _arrivals(opened: Opened | None, index: Index) -> dict[EntityType, Fingerprints]:
+    if opened is None:
+        return {}
+    by_type = members_by_type(opened.records)
+    if by_type.keys() - index.shelves.keys() or fills_ignored_column(opened, index.settled):
+        raise RefitNeededError
+    return {
+        entity_type: fingerprints_of(
+            clean_and_encode(opened.records, opened.settings, entity_type, members)[1],
+            opened.numbers.take(members),
+            index.shelves[entity_type].model,
+        )
+        for entity_type, members in by_type.items()
+    }
+
+
+def _restock(shelf: Shelf, gone: Mask, arrived: Fingerprints | None) -> tuple[Shelf, _Reach]:
+    """Swap the fingerprints of the records that changed, and see whom that affects."""
+    changed = Fingerprints.joined([shelf.prints_of(gone), *filter(None, [arrived])])
+    records, size = np.unique(changed.record), len(gone)
+    if not len(records):
+        return shelf, _Reach(records, no_pairs())
+    if shelf.churn + len(records) > REFIT_SHARE * shelf.model.size:
+        raise RefitNeededError
+    edges = shelf.edges(size)
+    partners = edges[gone.take(edges[:, 0]) | gone.take(edges[:, 1])].ravel()
+    shelf = shelf.without(gone)
+    later = Fingerprints.joined([shelf.later_prints, *filter(None, [arrived])])
+    shelf = replace(shelf, later_prints=later, churn=shelf.churn + len(records))
+    prints = shelf.prints(size)
+    common, flipped = recount_common(prints, changed, shelf.common)
+    touched = np.concatenate([records, partners, flipped])
+    focus = np.flatnonzero(mask_of(touched, size).take(prints.record))
+    pairs = prints.record.take(np.column_stack(pairs_in_focus(prints.keys, prints.order, focus)))
+    return replace(shelf, common=common), _Reach(touched, distinct_pairs(pairs))
+
+
+def _namesakes_by_id(catalog: Catalog, opened: Opened | None) -> list[int]:
+    """Records that share a global id with these."""
+    ids = opened.info.filter(has_global_id(opened.settings))["id"] if opened else pl.Series([])
+    return [row.number for row in catalog.rows(tables.records.c.id, ids)]
+
+
+def _connected_to(seeds: Ints, edges: Ints, size: int) -> Mask:
+    component = components(size, edges[:, 0], edges[:, 1])
+    return mask_of(component.take(seeds), size).take(component)
+
+
+def _resolve(
+    opened: Opened, index: Index, pairs: Ints, changes: Changes, decided: Constraints, size: int
+) -> tuple[Outcome, Index, Ints]:
+    """Also returns the plausible pairs. All of `opened` is in the outcome's scope."""
+    records, constraints = constrain(
+        opened.records, among(decided, opened.numbers), opened.settings
+    )
+    shelves, populations, found = dict(index.shelves), [], [no_pairs()]
+    for entity_type, members in members_by_type(records).items():
+        shelf, numbers = shelves.get(entity_type), opened.numbers.take(members)
+        if shelf is None or not shelf.holds(size).take(numbers).all():
+            raise RefitNeededError  # a decision has changed a record's type
+        fields, encoded, left_out = clean_and_encode(records, opened.settings, entity_type, members)
+        own_pairs = pairs[shelf.holds(size).take(pairs[:, 0])]
+        resolution, model = resolve_again(
+            pack(encoded, shelf.common), encoded.value_hashes, shelf.model,
+            positions_in(numbers, own_pairs), np.isin(numbers, changes.added),
+            np.isin(numbers, changes.current), among(constraints, members), opened.settings,
+        )  # fmt: skip
+        populations.append(Population(entity_type, members, fields, left_out, resolution))
+        shelves[entity_type] = replace(shelf, model=model)
+        found.append(lasting_edges(resolution, numbers))
+    outcome = Outcome(
+        replace(opened, records=records), populations, np.ones(len(records), np.bool_)
+    )
+    return outcome, replace(index, shelves=shelves), np.concatenate(found)
+
+
+def _with_edges(index: Index, edges: Ints, size: int) -> Index:
+    shelves = {
+        entity_type: replace(
+            shelf,
+            later_edges=np.concatenate(
+                [shelf.later_edges, edges[shelf.holds(size).take(edges[:, 0])]]
+            ),
+        )
+        for entity_type, shelf in index.shelves.items()
+    }
+    return replace(index, shelves=shelves)
+
+
+def revise(
+    catalog: Catalog, settings: Settings, index: Index, changes: Changes, decided: Constraints
+) -> tuple[Outcome | None, Index]:
+    """Clustering looks no further than a component of plausible pairs, so whole ones are redone.
+
+    The outcome is None if no live record is affected.
+    """
+    size = next_number(catalog.db, tables.records)
+    gone = mask_of(np.array([*changes.updated, *changes.removed], np.int32), size)
+    current = _open(catalog, changes.current, settings)
+    arrivals = _arrivals(current, index)
+    restocked = {t: _restock(shelf, gone, arrivals.get(t)) for t, shelf in index.shelves.items()}
+    index = replace(index, shelves={t: shelf for t, (shelf, _) in restocked.items()})
+    reaches = [reach for _, reach in restocked.values()]
+    named = np.array([*changes.touched, *_namesakes_by_id(catalog, current)], np.int32)
+    touched = np.concatenate([named, *(reach.touched for reach in reaches)])
+    untried = np.concatenate([no_pairs(), *(reach.pairs for reach in reaches)])
+
+    known = np.concatenate([no_pairs(), *(shelf.edges(size) for shelf in index.shelves.values())])
+    declared = np.concatenate([decided.same, decided.same_id])
+    near = _connected_to(np.append(touched, untried), np.concatenate([known, declared]), size)
+    if (opened := _open(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
+        return None, index
+    known = known[near.take(known[:, 0])]
+    pairs = np.concatenate([known, untried])
+    outcome, index, plausible = _resolve(opened, index, pairs, changes, decided, size)
+
+    new_edges = distinct_pairs(plausible[~np.isin(pair_codes(plausible), pair_codes(known))])
+    in_scope = _connected_to(touched, np.concatenate([known, new_edges, declared]), size)
+    outcome = replace(outcome, in_scope=in_scope.take(opened.numbers))
+    return outcome, _with_edges(index, new_edges, size)

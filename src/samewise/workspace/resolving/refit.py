@@ -1,0 +1,51 @@
+"""Resolve every record as `resolve` would, and build the index from the result."""
+
+import secrets
+from dataclasses import replace
+
+import numpy as np
+
+from samewise.arrays.types import Ints
+from samewise.engine.constraints import Constraints
+from samewise.engine.fingerprints import fingerprints_of, recount_common
+from samewise.engine.model import Model
+from samewise.engine.packing import Common, pack
+from samewise.engine.resolution import Resolution, resolve_records
+from samewise.fields.encoded import Encoded
+from samewise.pipeline.constraints import among, constrain
+from samewise.pipeline.population import Population, clean_and_encode, members_by_type
+from samewise.schema.progress import Progress
+from samewise.workspace.contents import Opened
+from samewise.workspace.resolving.index import Index, Shelf, lasting_edges
+from samewise.workspace.resolving.outcome import Outcome
+from samewise.workspace.resolving.source_reading import settled_sources
+
+
+def _shelf(encoded: Encoded, resolution: Resolution, numbers: Ints) -> Shelf:
+    model = Model.of(resolution, encoded.value_hashes)
+    prints = fingerprints_of(encoded, numbers, model)
+    common = recount_common(prints, prints, Common({}, {}))[0]
+    none = prints.keep(np.zeros(len(prints.record), np.bool_))
+    return Shelf(model, common, prints, lasting_edges(resolution, numbers), none)
+
+
+def empty_index() -> Index:
+    return Index(secrets.token_hex(8), {}, {})
+
+
+def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Outcome, Index]:
+    """`decided` refers to records by number."""
+    settings, populations, shelves = opened.settings, [], {}
+    records, constraints = constrain(opened.records, among(decided, opened.numbers), settings)
+    for entity_type, members in members_by_type(records).items():
+        progress(f"Cleaning {len(members):,} {entity_type} records")
+        fields, encoded, left_out = clean_and_encode(records, settings, entity_type, members)
+        packed = pack(replace(encoded, columns=[column.copy() for column in encoded.columns]))
+        resolution = resolve_records(packed, settings, among(constraints, members), progress)
+        populations.append(Population(entity_type, members, fields, left_out, resolution))
+        shelves[entity_type] = _shelf(encoded, resolution, opened.numbers.take(members))
+    outcome = Outcome(
+        replace(opened, records=records), populations, np.ones(len(records), np.bool_)
+    )
+    settled = settled_sources(records.sheets, settings)
+    return outcome, replace(empty_index(), shelves=shelves, settled=settled)

@@ -1,0 +1,85 @@
+"""After records or decisions have changed: resolve what is affected, and store the result."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import polars as pl
+
+from samewise.engine.constraints import Constraints
+from samewise.workspace.changes import Changes
+from samewise.workspace.contents import fetch_live, open_records
+from samewise.workspace.deciding.binding import constraints_of
+from samewise.workspace.deciding.ledger import standing_decisions
+from samewise.workspace.entities.saving import save_outcome
+from samewise.workspace.loading.links import update_links
+from samewise.workspace.operation import Operation
+from samewise.workspace.resolving.index_storage import IndexStorage
+from samewise.workspace.resolving.neighbourhood import REFIT_SHARE, RefitNeededError, revise
+from samewise.workspace.resolving.outcome import Outcome
+from samewise.workspace.resolving.refit import empty_index, refit
+from samewise.workspace.resolving.source_reading import save_readings, update_readings
+from samewise.workspace.store import tables
+
+
+def _widen(op: Operation, changes: Changes) -> None:
+    """A record that comes or goes changes which others its decisions bind."""
+    moved = {*changes.removed, *changes.returned}
+    for decision in standing_decisions(op.db) if moved else ():
+        if not moved.isdisjoint(decision.records):
+            changes.touched += decision.records
+    entities = op.catalog.entities_of([*changes.touched, *changes.removed]).values()
+    members = op.catalog.live_members(set(entities)).values()
+    changes.touched += [record for own in members for record in own]
+
+
+def _revise(
+    op: Operation, storage: IndexStorage, changes: Changes, decided: Constraints
+) -> Outcome | None:
+    size = sum(source.size for source in op.catalog.sources.values())
+    if changes.needs_refit or changes.count > REFIT_SHARE * size:
+        raise RefitNeededError
+    index = storage.read(op.db)
+    settled = update_readings(op, changes, index.settled) if index else None
+    if index is None or settled is None:
+        raise RefitNeededError
+    if changes.count:
+        changes.touched += update_links(op, changes, anew=False)
+    _widen(op, changes)
+    outcome, index = revise(
+        op.catalog, op.reading, replace(index, settled=settled), changes, decided
+    )
+    if changes.count:
+        storage.write(op.db, index)
+    return outcome
+
+
+def _refit(
+    op: Operation, storage: IndexStorage, changes: Changes, decided: Constraints
+) -> Outcome | None:
+    stored = [changes.at_hand.pop(number) for number in list(changes.at_hand)]
+    others = op.catalog.sources.keys() - {part["source"][0] for part in stored}
+    if others or not stored:
+        stored.append(fetch_live(op.db, tables.records.c.source.in_(others)))
+    outcome, index = None, empty_index()
+    if any(part.height for part in stored):
+        opened = open_records(op.catalog, pl.concat(stored), op.given, infer=True)
+        stored.clear()
+        op.warnings += opened.warnings
+        outcome, index = refit(opened, decided, op.progress)
+    save_readings(op, outcome.opened.settings.sources if outcome else {})
+    storage.write_new(op.db, index)
+    return outcome
+
+
+def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
+    """True if that took a refit."""
+    decided, refitted = constraints_of(op.catalog), True
+    with suppress(RefitNeededError):
+        outcome, refitted = _revise(op, storage, changes, decided), False
+    if refitted:
+        outcome = _refit(op, storage, changes, decided)
+        update_links(op, changes, anew=True)
+    op.save_settings()
+    op.progress("Saving entities")
+    save_outcome(op, outcome, changes)
+    return refitted

@@ -1,0 +1,28 @@
+"""Tell a database's format, and bring it up to this release's."""
+
+import threading
+from pathlib import Path
+
+import sqlalchemy as sa
+
+VERSION_TABLE = "samewise_version"
+FORMATS = ("0001",)  # Alembic's revisions, listed here because importing it is slow
+_MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
+
+
+def stored_format(db: sa.Connection) -> str | None:
+    if not sa.inspect(db).has_table(VERSION_TABLE):
+        return None
+    return str(db.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))))
+
+
+def migrate(db: sa.Connection) -> None:
+    """Runs inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db})
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    with _MIGRATING:
+        command.upgrade(config, "head")

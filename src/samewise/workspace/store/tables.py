@@ -1,0 +1,168 @@
+"""The tables. Times are microseconds since 1970 in UTC, and numbers are never used again.
+
+Only `contents`, `past_contents`, `entities`, `mutations` and `links` hold the values of records.
+Everything else refers to a record by its number, so that erasing one has few places to clear.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+
+def _table(name: str, *parts: Any) -> sa.Table:
+    return sa.Table(f"samewise_{name}", metadata, *parts)
+
+
+def _key(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+    return sa.Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _column(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False)
+
+
+def _optional(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+    return sa.Column(name, kind)
+
+
+workspace = _table(
+    "workspace",
+    _key("tag", sa.Text),  # random; part of every entity id
+    _column("given", sa.Text),  # the settings that users set, as JSON
+    _column("reading", sa.Text),  # those, completed by inference
+)
+sources = _table(
+    "sources",
+    _key("number"),
+    _column("name", sa.Text),
+    _column("size"),  # its live records
+    _column("id_column", sa.Text),  # in the latest file; "" for none
+    _column("headers", sa.Text),  # a JSON list
+    _column("fields", sa.Text),  # JSON: by entity type, each field with its headers and separator
+    _column("trust", sa.Float),
+)
+records = _table(
+    "records",
+    _key("number"),
+    _column("source"),
+    _column("id", sa.Text),
+    _column("state", sa.Text),  # live, removed, superseded, expected or erased
+    _column("has_own_id", sa.Boolean),
+    _column("digest", sa.BigInteger),  # a hash of its cells
+    _column("gist", sa.BigInteger),  # the same without row numbers and load times
+    _column("created_at", sa.BigInteger),
+    _column("changed_at", sa.BigInteger),
+    _column("seen_at", sa.BigInteger),
+    sa.Index("samewise_records_by_id", "id"),
+)
+contents = _table("contents", _key("record"), _column("cells", sa.Text))  # JSON Lines
+past_contents = _table(
+    "past_contents",
+    _key("record"),
+    _key("event"),  # that replaced it
+    _column("first_seen", sa.BigInteger),
+    _column("last_seen", sa.BigInteger),
+    _column("cells", sa.Text),
+)
+members = _table(
+    "members",
+    _key("record"),
+    _column("entity"),  # of a record that is not live, its last
+    _optional("former_entity"),
+    _column("since", sa.BigInteger),
+    sa.Index("samewise_members_by_entity", "entity"),
+)
+entities = _table(
+    "entities",
+    _key("number"),
+    _column("type", sa.Text),
+    _column("state", sa.Text),  # live, merged or removed
+    _column("created_at", sa.BigInteger),
+    _optional("retired_at", sa.BigInteger),
+    _optional("merged_into"),
+    _optional("last_records", sa.Text),  # a JSON list, once merged
+    _optional("canonical"),
+    _optional("golden", sa.Text),  # JSON: each field's value
+    _optional("origins", sa.Text),  # JSON: each field's record
+    sa.Index(
+        "samewise_entities_by_survivor",
+        "merged_into",
+        sqlite_where=sa.text("merged_into IS NOT NULL"),
+        postgresql_where=sa.text("merged_into IS NOT NULL"),
+    ),
+)
+events = _table(
+    "events",
+    _key("number"),
+    _column("cause"),  # the event of the operation; its own number if it is that
+    _column("kind", sa.Text),
+    _optional("at", sa.BigInteger),  # of operations only, as is `who`
+    _optional("who", sa.Text),
+    _optional("why", sa.Text),
+    _optional("entity"),
+    _optional("records", sa.Text),  # a JSON list
+    _optional("detail", sa.Text),  # a JSON object
+    sa.Index("samewise_events_by_entity", "entity"),
+)
+decisions = _table(
+    "decisions",
+    _key("event"),
+    _column("verdict", sa.Text),  # same, different, unsure, rekey, or parted by an undo
+    _column("sides", sa.Text),  # JSON: lists of records, each led by the one that was named
+    _column("entities", sa.Text),  # JSON: the entity of each side at the time
+    _optional("undone_by"),
+)
+tasks = _table(
+    "tasks",
+    _key("left_record"),
+    _key("right_record"),
+    _column("score", sa.Float),
+    _column("reason", sa.Text),
+    _column("created_at", sa.BigInteger),
+)
+conflicts = _table(
+    "conflicts",
+    _key("entity"),
+    _key("field", sa.Text),
+    _column("hashes", sa.Text),  # a JSON list: those of the values that disagree
+    _optional("settled_by"),
+)
+picks = _table(
+    "picks",
+    _key("event"),
+    _column("record"),
+    _column("field", sa.Text),
+    _column("hashes", sa.Text),  # the conflict's when it was settled
+    _optional("undone_by"),
+)
+mutations = _table(
+    "mutations",
+    _key("number"),
+    _column("entity"),
+    _column("field", sa.Text),
+    _column("state", sa.Text),  # applied, held, approved, rejected or lapsed
+    _column("cause"),
+    _column("old_value", sa.Text),  # JSON
+    _column("new_value", sa.Text),
+    _optional("old_record"),
+    _optional("new_record"),
+    sa.Index("samewise_mutations_by_entity", "entity"),
+)
+gaps = _table("gaps", _key("record"), _key("field", sa.Text))
+links = _table(
+    "links",
+    _key("record"),
+    _key("role", sa.Text),
+    _key("reference", sa.Text),
+    _optional("target_source", sa.Text),  # if the reference or the settings name one
+    _column("target_id", sa.Text),
+    _optional("target"),
+    sa.Index("samewise_links_by_target_id", "target_id"),
+    sa.Index("samewise_links_by_target", "target"),
+)
+erased = _table("erased", _key("source"), _key("kind", sa.Text), _key("mark", sa.BigInteger))
+index_arrays = _table(  # derived; a refit writes it anew
+    "index_arrays", _key("part", sa.Text), _key("name", sa.Text), _column("content", sa.LargeBinary)
+)

@@ -1,0 +1,143 @@
+import itertools
+import os
+import resource
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+import samewise
+
+_numbers = itertools.count()
+
+
+def _postgres_programs():
+    found = [Path(p) for p in [shutil.which("initdb")] if p]
+    found += sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+    if found:
+        return found[0].resolve().parent
+    (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+
+
+@contextmanager
+def _postgres(largest_file=resource.RLIM_INFINITY):
+    """A server of its own, on a socket in a private folder. Gives a maker of empty databases."""
+    programs, user = _postgres_programs(), "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, "-D", f"{folder}/data", *arguments],
+                user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file,) * 2),
+            )  # fmt: skip
+
+        def new_database():
+            name = f"test{next(_numbers)}"
+            with psycopg.connect(
+                host=folder, user="test", dbname="postgres", autocommit=True
+            ) as db:
+                db.execute(f"CREATE DATABASE {name}")
+            return f"postgresql://test@/{name}?host={folder}"
+
+        run(
+            "initdb",
+            "-U",
+            "test",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+            "--wal-segsize=1",
+        )
+        options = f"-k {folder} -c listen_addresses='' -c fsync=off"
+        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
+        try:
+            yield new_database
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="session")
+def start_postgres():
+    return _postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with _postgres() as new_database:
+        yield new_database
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def new_db(request, tmp_path_factory):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres")
+    return lambda: str(tmp_path_factory.mktemp("db") / "workspace.db")
+
+
+@pytest.fixture
+def db(new_db):
+    return new_db()
+
+
+@pytest.fixture
+def ws(db):
+    with samewise.Workspace(db, user="tester") as workspace:
+        yield workspace
+
+
+@pytest.fixture(scope="session")
+def ids():
+    """Each record's entity id, by reference."""
+
+    def of(workspace):
+        return {f"{s}:{id_}": entity for s, id_, entity in workspace.export().clusters.rows()}
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def groups():
+    """The partition of a result, an export or a workspace, as sets of references."""
+
+    def of(result):
+        clusters = (result.export() if isinstance(result, samewise.Workspace) else result).clusters
+        found = {}
+        for source, id_, entity in clusters.rows():
+            found.setdefault(entity, set()).add(f"{source}:{id_}")
+        return set(map(frozenset, found.values()))
+
+    return of
+
+
+@pytest.fixture
+def people(frame):
+    """Rows of "id,first,last,dob,email,phone", of which the last ones may be left out."""
+
+    def make(*rows):
+        padded = (row + "," * (5 - row.count(",")) for row in rows)
+        return frame("\n".join(["id,first_name,last_name,dob,email,phone", *padded]))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def bystanders(crowd):
+    return crowd(250).drop("entity")
+
+
+@pytest.fixture(params=["refitting", "incremental"])
+def either(request, ws, bystanders):
+    """A workspace so small that loads refit, or one so large that they do not."""
+    if request.param == "incremental":
+        ws.load(bystanders, source="crowd")
+    return ws
