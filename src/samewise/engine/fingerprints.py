@@ -114,7 +114,9 @@ def fingerprints_of(encoded: Encoded, numbers: Ints, model: Model) -> Fingerprin
 
 def _holding(column: Ints | Longs, sought: Ints | Longs) -> tuple[Longs, Longs]:
     """The rows that have one of the `sought` hashes, and a number for the hash of each."""
-    known = distinct(sought[sought != 0].astype(np.int64) >> 1, spare=8)
+    known = distinct(
+        sought[sought != 0].astype(np.int64) >> 1, spare=8 if 8 * len(sought) < len(column) else 1
+    )
     codes = known.find(np.right_shift(column, 1, dtype=np.int64))
     rows = np.flatnonzero(codes >= 0)
     return rows, codes.take(rows).astype(np.int64)
@@ -134,7 +136,7 @@ def recount_common(
         marks, is_shared = prints.marks[key].take(rows), found.is_shared.take(codes)
         earlier = values.get(key, marks[:0])
         flipped.append(rows[is_shared != np.isin(marks, earlier)])
-        values[key] = np.union1d(np.setdiff1d(earlier, changed.marks[key]), marks[is_shared])
+        values[key] = np.union1d(earlier[~np.isin(earlier, changed.marks[key])], marks[is_shared])
     names = np.append(changed.name, prints.name.take(np.concatenate(flipped)))
     for key, sites in prints.sites.items():
         rows = _holding(prints.name, names)[0]
@@ -143,7 +145,9 @@ def recount_common(
             rows = rows[~np.isin(prints.marks[key].take(rows), values[key])]
         of_chains = chain_rows(rows, prints.name, sites.astype(np.int64).take)
         earlier_names = chains.get(key, names[:0])
-        chains[key] = np.union1d(np.setdiff1d(earlier_names, names), prints.name.take(of_chains))
+        chains[key] = np.union1d(
+            earlier_names[~np.isin(earlier_names, names)], prints.name.take(of_chains)
+        )
         flipped.append(
             rows[np.isin(prints.name.take(rows), np.setxor1d(earlier_names, chains[key]))]
         )

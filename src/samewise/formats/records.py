@@ -86,12 +86,18 @@ class Records:
         )
 
 
-def _derived_ids(row_hashes: Longs) -> pl.Series:
-    """From each row's content, and its place among identical rows."""
-    codes = distinct(row_hashes).codes
+def places_among_equals(hashes: Longs) -> Longs:
+    """1 for the first with each hash, 2 for the second, and so on."""
+    codes = distinct(hashes).codes
     order = stable_order(codes)
     place = np.empty(len(codes), np.int64)
     place[order] = rank_in_run(codes.take(order)) + 1
+    return place
+
+
+def _derived_ids(row_hashes: Longs) -> pl.Series:
+    """From each row's content, and its place among identical rows."""
+    place = places_among_equals(row_hashes)
     digits = _HEX_PAIRS.take(row_hashes.astype(">i8").view(np.uint8)).view("S16")
     frame = pl.DataFrame(
         {"digits": pl.Series(digits, dtype=pl.Binary).cast(pl.String), "place": place}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 import sqlalchemy as sa
 
+from samewise.formats.records import places_among_equals
 from samewise.workspace.catalog import StoredSource
 from samewise.workspace.loading.comparing import PAIRS, Comparer
 from samewise.workspace.loading.incoming import Incoming
@@ -38,13 +39,19 @@ def _rest(frame: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _with_places(frame: pl.DataFrame, column: str) -> pl.DataFrame:
+    return frame.with_columns(place=places_among_equals(frame[column].to_numpy(writable=True)))
+
+
 def _pair_equal(rows: pl.DataFrame, known: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
     """Pair on each column in turn. Among equal records, the first goes with the first."""
     pairs = _NO_PAIRS
-    for column in columns:
-        place = pl.int_range(pl.len()).over(column).alias("place")
-        left, right = _rest(rows, pairs).select("row", column, place), _rest(known, pairs)
-        found = left.join(right.select("number", column, place), on=[column, "place"])
+    for column in columns if rows.height and known.height else ():
+        left, right = (
+            _rest(rows.select("row", column), pairs),
+            _rest(known.select("number", column), pairs),
+        )
+        found = _with_places(left, column).join(_with_places(right, column), on=[column, "place"])
         pairs = pl.concat([pairs, found.select(*PAIRS)])
     return pairs
 

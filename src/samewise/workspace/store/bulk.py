@@ -1,5 +1,6 @@
 """Move whole frames in and out, through the driver: SQLAlchemy's rows are several times slower."""
 
+from contextlib import closing
 from typing import Any
 
 import polars as pl
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from samewise.workspace.store.queries import among
 
 _ROWS_PER_CHUNK = 50_000
+_ROWS_PER_STATEMENT = 80  # the oldest SQLite takes 999 parameters
 _TYPES: dict[type, Any] = {int: pl.Int64, str: pl.String, float: pl.Float64, bool: pl.Boolean}
 
 
@@ -23,20 +25,32 @@ def fetch(db: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame
     return pl.concat(chunks, rechunk=True)
 
 
+def _insert_sqlite(cursor: Any, target: str, frame: pl.DataFrame) -> None:
+    """Many rows in each statement take half the time of one statement for each."""
+    cells: list[Any] = [None] * (frame.height * frame.width)
+    for at, column in enumerate(frame):
+        cells[at :: frame.width] = column.to_list()
+    step, marks = _ROWS_PER_STATEMENT * frame.width, f"({','.join('?' * frame.width)})"
+    for start in range(0, len(cells), step):
+        own = cells[start : start + step]
+        values = ",".join([marks] * (len(own) // frame.width))
+        # Any failure rolls the transaction back, so a journal for each statement is wasted.
+        cursor.execute(f"INSERT OR FAIL INTO {target} VALUES {values}", own)
+
+
+def _insert_postgres(cursor: Any, target: str, frame: pl.DataFrame) -> None:
+    with cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
+        copy.write(frame.write_csv(include_header=False, quote_style="non_numeric"))
+
+
 def insert(db: sa.Connection, table: sa.Table, frame: pl.DataFrame) -> None:
     """Columns that the frame lacks are null, and those that the table lacks are left out."""
-    frame = frame.select(column.name for column in table.c if column.name in frame.columns)
+    frame = pl.DataFrame([own for own in frame if own.name in table.c and own.count()])
     names = ", ".join(map(db.dialect.identifier_preparer.quote, frame.columns))
-    cursor: Any = db.connection.cursor()
-    for chunk in frame.iter_slices(_ROWS_PER_CHUNK):
-        if db.dialect.name == "sqlite":
-            marks = ", ".join("?" * frame.width)
-            rows = zip(*(column.to_list() for column in chunk), strict=True)
-            cursor.executemany(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", rows)
-        else:
-            with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)") as copy:
-                copy.write(chunk.write_csv(include_header=False, quote_style="non_numeric"))
-    cursor.close()
+    write = _insert_sqlite if db.dialect.name == "sqlite" else _insert_postgres
+    with closing(db.connection.cursor()) as cursor:
+        for chunk in frame.iter_slices(_ROWS_PER_CHUNK):
+            write(cursor, f"{table.name} ({names})", chunk)
 
 
 def delete(db: sa.Connection, column: sa.Column[Any], values: Any) -> None:

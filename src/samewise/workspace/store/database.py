@@ -16,7 +16,12 @@ from samewise.workspace.store.migrating import FORMATS, migrate, stored_format
 from samewise.workspace.store.tables import metadata
 
 _WRITER_LOCK = 0x73616D65  # PostgreSQL advisory locks are named by a number
-_SQLITE_PRAGMAS = "secure_delete = ON", "cache_size = -400000", "journal_size_limit = 50000000"
+_SQLITE_PRAGMAS = (
+    "page_size = 16384",
+    "secure_delete = ON",
+    "cache_size = -400000",
+    "journal_size_limit = 50000000",
+)
 _BUSY_SECONDS = 60
 
 

@@ -56,6 +56,7 @@ records = _table(
     _column("changed_at", sa.BigInteger),
     _column("seen_at", sa.BigInteger),
     sa.Index("samewise_records_by_id", "id"),
+    sa.Index("samewise_records_by_gist", "gist"),
 )
 contents = _table("contents", _key("record"), _column("cells", sa.Text))  # JSON Lines
 past_contents = _table(

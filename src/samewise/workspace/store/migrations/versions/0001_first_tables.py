@@ -153,6 +153,7 @@ def upgrade() -> None:
         sa.Column("seen_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
     )
+    op.create_index("samewise_records_by_gist", "samewise_records", ["gist"])
     op.create_index("samewise_records_by_id", "samewise_records", ["id"])
     op.create_table(
         "samewise_sources",
