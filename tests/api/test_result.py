@@ -184,3 +184,22 @@ def test_explain_outcomes(house, left, right, outcome, reason):
 def test_explain_an_unknown_record(house):
     with pytest.raises(samewise.InputError, match="'h:9' is not one record"):
         samewise.resolve(house).explain("h:1", "h:9")
+
+
+def test_same_brings_whole_entities_along(frame, write, letters):
+    ann, otto = "Annika Vossberg,1971-03-04", "Ottokar Lindqvist,1958-11-23"
+    rows = frame(f"id,name,dob\n1,{ann}\n2,{ann}\n3,{otto}\n4,{otto}")
+    decided = write("left_source,left_id,right_source,right_id,decision\nframe1,2,frame1,3,same")
+    result = samewise.resolve(rows, decisions=decided)
+    assert letters(result) == "a a a a"
+    assert [merge.by_decision for merge in result.explain("1", "4").path] == [False, True, False]
+
+
+def test_the_most_trusted_source_gives_the_value(frame):
+    rows = {
+        s: frame(f"name,dob,city\nAnnika Vossberg,1971-03-04,{c}")
+        for s, c in zip("abc", ["Leeds", "Leeds", "York"], strict=True)
+    }
+    settings = samewise.Settings(sources={"c": {"trust": 0.6}})
+    assert samewise.resolve(rows).entities["city"].item() == "Leeds"
+    assert samewise.resolve(rows, config=settings).entities["city"].item() == "York"

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from samewise.cli.main import app
@@ -76,7 +77,7 @@ def test_help_needs_no_heavy_import():
     assert run("-c", code).stdout == "set()\n"
 
 
-@pytest.mark.parametrize("command", [c.callback.__name__ for c in app.registered_commands])
+@pytest.mark.parametrize("command", get_command(app).commands)
 def test_every_command_and_option_is_documented(command):
     manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
     options = set(re.findall(r"--[a-z-]+", invoke(command, "--help"))) - {"--help"}

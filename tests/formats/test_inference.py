@@ -128,3 +128,8 @@ def test_a_table_without_names_says_why_nothing_merged():
     summary = samewise.resolve(pl.DataFrame({"size": [1, 1, 2, 2]})).summary
     assert summary.entities == 4
     assert "No column names" in summary.warnings[0]
+
+
+def test_a_name_column_that_is_set_may_be_empty(frame):
+    settings = samewise.Settings(sources={"frame1": {"columns": {"who": {"kind": "any_name"}}}})
+    assert samewise.resolve(frame("who,city\n,Leeds"), config=settings).entities.height == 1

@@ -119,6 +119,7 @@ class Workspace:
         from samewise.api.startup import started
 
         with started(paths_or_frames, self._progress, "samewise.workspace.settling") as found:
+            from samewise.formats.reading import paths_among
             from samewise.pipeline.job import settings_for
             from samewise.workspace.loading.load import named_sources, take_in
 
@@ -127,7 +128,9 @@ class Workspace:
                 named_sources(paths_or_frames, found, source),
             )
             with self._operation(why, may_create=True, dry_run=dry_run) as op:
-                sources, changes = take_in(op, found, settings, replace, confirm or dry_run)
+                sources, changes = take_in(
+                    op, found, settings, paths_among(paths_or_frames), replace, confirm or dry_run
+                )
                 return self._settled(op, changes).of_load(sources, dry_run)
 
     def rebuild(

@@ -124,7 +124,7 @@ def log(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """List changes: the latest, or with --after or --json from a cursor on.
+    """List changes: the latest, or those after a cursor.
 
     Example: samewise log --db crm.db --after 120 --json
     """

@@ -36,7 +36,7 @@ def _what(event: Event) -> str:
     for name, value in event.detail.items():
         if name == "sources":
             parts += [f"{own['name']}: {_counts({**own, 'name': 0})}" for own in value]
-        elif isinstance(value, list | dict):
+        elif value and isinstance(value, list | dict):
             parts.append(f"{name} {_some(list(value))}")
         elif value:
             parts.append(name.replace("_", " ") if value is True else f"{name} {value}")

@@ -43,7 +43,7 @@ class NameMix(NamedTuple):
 
 def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]:
     """The kind of a column of names, and the type of a name that shows no sign of either."""
-    corporate, personal = mix.corporate / mix.total, mix.personal / mix.total
+    corporate, personal = (count / max(mix.total, 1) for count in (mix.corporate, mix.personal))
     kinds = {guess.kind for guess in others}
     about_people = bool(kinds.intersection(_PERSONAL_KINDS))
     about_companies = bool(kinds.intersection(_CORPORATE_KINDS)) and not about_people

@@ -72,7 +72,12 @@ def _configure(op: Operation, tables: list[Table], settings: Settings) -> bool:
 
 
 def take_in(
-    op: Operation, tables: list[Table], settings: Settings, replacing: bool, confirmed: bool
+    op: Operation,
+    tables: list[Table],
+    settings: Settings,
+    files: list[Path],
+    replacing: bool,
+    confirmed: bool,
 ) -> tuple[list[SourceReport], Changes | None]:
     """Store the records. The changes are None if there are none."""
     tables = [_respelt(op, table) for table in tables]
@@ -89,7 +94,13 @@ def take_in(
         op.save_settings()
         return reports, None
     counts = [{k: v for k, v in asdict(report).items() if k != "notes"} for report in reports]
-    op.log("load", sources=counts, replace=replacing, new_settings=is_reconfigured)
+    op.log(
+        "load",
+        sources=counts,
+        files=[path.name for path in files],
+        replace=replacing,
+        new_settings=is_reconfigured,
+    )
     return reports, intake.changes
 
 
