@@ -112,6 +112,8 @@ def test_every_spelling_of_a_legal_form_is_recognised():
         ("email", "Ann <Ann.Voss@Post.Example>", "ann.voss@post.example"),
         ("email", "noemail@post.example", None),
         ("website", "HTTPS://shop.Tarn.co.uk:8080/a?b", "tarn.co.uk"),
+        ("website", "https://fair.example.org/list/www.Tarn.de/en", "tarn.de"),
+        ("website", "https://tarn.de/work?from=/www.fair.org", "tarn.de"),
         ("website", "tarn.github.io", "tarn.github.io"),
         ("website", "mailto:ann@tarn.de", "tarn.de"),
         ("website", "https://de-de.facebook.com/tarn", None),

@@ -101,7 +101,10 @@ def test_two_sub_entities_need_a_key(dataset, kind):
     with pytest.raises(InputError, match="give each a key"):
         dataset.emit(make("p1"), note="second")
     dataset.emit(make("p1", key="b"), note="second")
-    assert dataset.columns()[f"{kind}.note"] == ["first", "second"]
+    with pytest.raises(InputError, match="never emitted"):
+        samewise.resolve(dataset)
+    dataset.emit("p1", name="Ann Voss")
+    assert dataset.columns()[f"{kind}.note"] == ["first", "second", None]
 
 
 def test_emitted_records_combine_and_positions_are_no_evidence(dataset, letters):

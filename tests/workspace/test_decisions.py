@@ -98,10 +98,11 @@ def test_unsure_gives_way_to_a_firm_decision(loaded):
 def test_a_person_can_be_decided_to_be_a_company(loaded, frame, ids):
     loaded.load(frame("id,company\n1,Okonkwo Haulage Ltd"), source="firms")
     before = ids(loaded)
-    decision = loaded.decide("a:5", "firms:1", "same")
-    assert (loaded.show("a:5").type, loaded.show("a:5").records) == ("company", ["a:5", "firms:1"])
+    decision = loaded.decide("a:3", "firms:1", "same")
+    shown = loaded.show(before["a:3"])
+    assert (shown.type, shown.records) == ("company", ["a:3", "a:4", "firms:1"])
     loaded.undo(decision.event)
-    assert (loaded.show("a:5").type, ids(loaded)) == ("person", before)
+    assert (loaded.show("a:3").type, ids(loaded)) == ("person", before)
 
 
 def test_tasks_persist_until_decided(reviewing):
@@ -182,7 +183,7 @@ def test_rekey_brings_back_the_entity_of_a_replaced_id(loaded, people, rows):
 def test_an_unannounced_change_of_ids_is_warned_of(loaded, rows, ids, replace):
     before = ids(loaded)
     report = loaded.load(new_ids(rows), source="a", replace=replace, confirm=True)
-    assert "such as 1 as n1" in report.warnings[0]
+    assert "such as 1 as n1" in report.warnings[-1]
     assert ids(loaded)["a:n5"] == before["a:5"]
 
 
@@ -201,3 +202,45 @@ def test_a_global_id_joins_datasets(loaded):
     assert loaded.show("one:wd-q42").records == ["one:wd-q42", "two:wd-q42", "three:wd-q42"]
     loaded.decide("one:wd-q42", "three:wd-q42", "different")
     assert loaded.show("three:wd-q42").records == ["three:wd-q42"]
+
+
+def test_decisions_and_their_undoing_disturb_nothing_else(ws, crowd, ids):
+    ws.load(
+        crowd(300).select("id", "first_name", "address", last_name=pl.col("last_name").str.head(4)),
+        source="a",
+    )
+    before = ids(ws)
+    tasks = ws.queue(3).tasks
+    for task in tasks:
+        whole = {*ws.show(task.left).records, *ws.show(task.right).records}
+        decision = ws.decide(task.left, task.right, "same")
+        assert whole <= set(ws.show(task.left).records)
+        ws.undo(decision.event)
+    assert (len(tasks), ids(ws)) == (3, before)
+
+
+def test_a_decision_that_others_imply_still_counts(loaded):
+    first = loaded.decide("a:1", "a:3", "same")
+    loaded.decide("a:3", "a:5", "same")
+    assert loaded.decide("a:1", "a:5", "same").event
+    loaded.undo(first.event)
+    assert {"a:1", "a:5"} <= set(loaded.show("a:1").records)
+
+
+def test_undo_brings_back_the_unsure_that_was_replaced(loaded):
+    loaded.decide("a:1", "a:2", "unsure")
+    loaded.undo(loaded.decide("a:1", "a:2", "different").event)
+    assert loaded.show("a:1").records == ["a:1"]
+
+
+def test_an_import_may_split_an_entity_and_rehome_a_part(loaded, write):
+    rows = "a,1,a,2,different\na,2,a,5,different\na,1,a,5,same"
+    loaded.import_decisions(write(f"left_source,left_id,right_source,right_id,decision\n{rows}"))
+    assert loaded.show("a:1").records == ["a:1", "a:5"]
+
+
+def test_a_late_rekey_puts_a_broken_decision_right(loaded, rows, people):
+    loaded.decide("a:1", "a:2", "different")
+    loaded.load(pl.concat([people(f"x,{ANN}"), rows[1:]]), source="a", replace=True)
+    loaded.rekey("a:1", "a:x")
+    assert loaded.show("a:2").records == ["a:2"]

@@ -118,6 +118,8 @@ def test_an_id_does_not_pass_to_what_takes_over_a_records_id(either, people):
     assert "plainly different" in report.warnings[0]
     assert either.show("a:1").entity != entity
     assert either.show(entity).state == "removed"
+    either.load(people(f"1,{ANN}"), source="a")
+    assert either.show("a:1").entity == entity
 
 
 def test_ids_mean_nothing_in_another_workspace(new_db, people):
@@ -151,3 +153,32 @@ def test_the_feed_is_read_from_a_cursor(ws, people):
     assert (updated.kind, updated.detail) == ("updated", {"changed": ["a:1"], "fields": ["phone"]})
     assert ws.log(after=1, limit=1) == created[:1]
     assert ws.log(entity="a:1") == [created[0], updated]
+
+
+def test_undoing_a_wrong_rekey_leaves_no_id_with_a_stranger(either, people):
+    either.load(people(f"x,{ANN}", f"y,{OTTO}"), source="a")
+    ann, otto = (either.show(reference).entity for reference in ("a:x", "a:y"))
+    either.load(people(f"y,{OTTO}"), source="a", replace=True)
+    either.undo(either.rekey("a:x", "a:y").event)
+    assert (either.show(ann).state, either.show("a:y").entity) == ("removed", otto)
+
+
+@pytest.mark.parametrize("gone", ["x", "y"])
+def test_undo_gives_a_removed_side_its_tombstone(either, people, ids, gone):
+    rows = people(f"x,{ANN}", f"y,{OTTO}")
+    either.load(rows, source="a")
+    before, decision = ids(either), either.decide("a:x", "a:y", "same")
+    either.load(rows.remove(id=gone), source="a", replace=True)
+    either.undo(decision.event)
+    assert either.show(before[f"a:{gone}"]).state == "removed"
+    either.load(rows, source="a")
+    assert ids(either) == before
+
+
+def test_undo_finds_a_record_under_its_new_id(either, people):
+    either.load(people(f"x,{ANN}", f"y,{OTTO}"), source="a")
+    otto, decision = either.show("a:y").entity, either.decide("a:x", "a:y", "same")
+    either.rekey("a:y", "z")
+    either.load(people(f"x,{ANN}", f"z,{OTTO}"), source="a", replace=True)
+    either.undo(decision.event)
+    assert either.show(otto).records == ["a:z"]

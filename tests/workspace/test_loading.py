@@ -138,7 +138,9 @@ def test_respelt_headers_are_the_same_columns(ws, frame):
 def test_ids_reused_for_other_things_stop_the_load(ws, frame, people):
     ws.load(people("7,Annika,Vossberg", "9,Ottokar,Lindqvist"), source="export")
     log, other = ws.log(), frame(FAIR)[:2].with_columns(id=pl.Series(["7", "9"]))
-    with pytest.raises(samewise.ConfirmationError, match=r"2 of the 2 ids.*plainly different"):
+    with pytest.raises(
+        samewise.ConfirmationError, match=r"plainly different things in this file: 2 of 2"
+    ):
         ws.load(other, source="export")
     assert ws.log() == log
     assert ws.load(other, source="export", confirm=True).entities == {"created": 2, "removed": 2}
@@ -252,3 +254,80 @@ def test_explain_uses_the_workspace(either, people):
     assert (found.outcome, found.left_entity) == ("merge", either.show("a:1").entity)
     either.decide("a:1", "a:2", "different")
     assert "a decision keeps" in either.explain("a:1", "a:2").reason
+
+
+NAMES = "Annika Vossberg", "Tom Hale", "Ida Marsh", "Ugo Benn"
+
+
+def numbered(*names, **more):
+    return renumbered(pl.DataFrame({"name": names}).with_columns(**more), "id")
+
+
+def test_one_shifted_row_is_enough_to_show_row_numbers(ws):
+    ws.load(numbered(*NAMES), source="a")
+    ugo = ws.show("a:4").entity
+    ws.load(numbered(*NAMES[:2], NAMES[3]), source="a", replace=True)
+    assert ws.show(ugo).records == ["a:3"]
+
+
+@pytest.mark.parametrize("header", ["crawl_date", "date", "page"])
+def test_namesakes_pair_although_a_column_changes_daily(ws, header, ids):
+    def scraped(day):
+        return pl.DataFrame(
+            {"name": [*NAMES, "John Smith", "John Smith"], header: f"2026-03-0{day}"}
+        )
+
+    ws.load(scraped(1), source="a")
+    before = ids(ws)
+    report = ws.load(scraped(2), source="a")
+    assert (ids(ws), report.event is None) == (before, header == "crawl_date")
+    assert set(ws.export().records[header]) == {"2026-03-02"}
+
+
+def test_a_name_alone_does_not_pair_rows_that_differ_in_all_else(ws, frame):
+    rows = "name,address,city,phone\nIda Marsh,,York,\nJohn Smith,"
+    ws.load(frame(f"{rows}9 Carr St,Leeds,0113 496 0142"), source="a")
+    report = ws.load(frame(f"{rows}77 Ocean Dr,Miami,305 555 2671"), source="a", replace=True)
+    assert report.entities == {"created": 1, "removed": 1}
+
+
+def test_a_derived_id_can_be_used_to_correct_its_row(ws, frame):
+    ws.load(frame(FAIR), source="fair")
+    row = (
+        ws.export()
+        .records.drop("source", "entity")[:1]
+        .with_columns(phone=pl.lit("+49 40 5590 318"))
+    )
+    assert counts(ws.load(row, source="fair")) == {"updated": 1}
+
+
+@pytest.mark.parametrize(
+    ("kept", "message"), [(["id"], "plainly different"), (["id", "phone"], "lacks columns")]
+)
+def test_a_file_that_would_blank_its_records_stops(ws, bystanders, kept, message):
+    ws.load(bystanders, source="a")
+    with pytest.raises(samewise.ConfirmationError, match=message):
+        ws.load(bystanders.select(kept), source="a")
+
+
+def test_a_copy_is_noticed_under_other_headers(ws, bystanders):
+    ws.load(bystanders, source="a")
+    copy = bystanders.rename({"dob": "born"}).with_columns(batch=pl.lit("b7"))
+    assert "would stop" in ws.load(copy, source="b", dry_run=True).warnings[1]
+
+
+def test_a_reference_waits_for_its_source_and_then_keeps_its_target(either, frame):
+    either.load(
+        frame("id,first_name,last_name,employer_id\n1,Annika,Vossberg,firms:x\n2,Piet,Okonkwo,x"),
+        source="staff",
+    )
+    either.load(frame("id,company\nx,Quillon Marine GmbH"), source="firms")
+    either.load(frame("id,company\nx,Tarnwick Optics Ltd"), source="others")
+    either.rekey("firms:x", "y")
+    either.load(frame("id,company\ny,Quillon Marine GmbH"), source="firms", replace=True)
+    for _ in range(2):
+        assert (
+            either.export().relationships["target_entity"].to_list()
+            == [either.show("firms:y").entity] * 2
+        )
+        either.rebuild()

@@ -120,7 +120,9 @@ class Model:
             assert (entity.state == "live") == bool(entity.records)
             claimed = {(claim.record, claim.value) for claim in entity.claims if claim.current}
             assert {(own.record, own.value) for own in entity.golden.values()} <= claimed
-        assert self.claims <= {(c.record, c.value) for entity in shown for c in entity.claims}
+        assert self.claims <= {
+            (c.record.partition("~")[0], c.value) for entity in shown for c in entity.claims
+        }
 
     def run(self, actions):
         if self.others:

@@ -129,7 +129,13 @@ class Workspace:
             )
             with self._operation(why, may_create=True, dry_run=dry_run) as op:
                 sources, changes = take_in(
-                    op, found, settings, paths_among(paths_or_frames), replace, confirm or dry_run
+                    op,
+                    found,
+                    settings,
+                    paths_among(paths_or_frames),
+                    replacing=replace,
+                    confirmed=confirm,
+                    dry_run=dry_run,
                 )
                 return self._settled(op, changes).of_load(sources, dry_run)
 
@@ -158,6 +164,8 @@ class Workspace:
 
         decisions = read_decisions(Path(review))
         with self._operation(why) as op:
+            if not decisions:
+                op.warnings.append(f"The decision column of {review} is blank.")
             return self._settled(op, decide_pairs(op, asked_in(op.catalog, decisions)))
 
     def undo(self, event: int, *, why: str | None = None) -> Report:
@@ -199,12 +207,14 @@ class Workspace:
             answer_mutation(op, mutation, approve)
             return report_of(op)
 
-    def erase(self, *records: str, why: str | None = None) -> Report:
-        """Delete records and their history for good. Later loads leave them out."""
-        from samewise.workspace.loading.erasing import erase
+    def erase(self, *references: str, why: str | None = None) -> Report:
+        """Delete records, or whole entities, for good. Later loads leave them out."""
+        from samewise.workspace.erasing import clear_mutations, erase
 
         with self._operation(why) as op:
-            report = self._settled(op, erase(op, [op.catalog.record(r) for r in records]))
+            changes = erase(op, references)
+            report = self._settled(op, changes)
+            clear_mutations(op, changes.erased)
         return report if self._database.purge() else report.warning(_STILL_READ)
 
     def show(self, reference: str) -> Entity:

@@ -1,6 +1,7 @@
 """The `samewise` command."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,16 @@ import typer
 
 import samewise
 from samewise.cli import workspace_commands
-from samewise.cli.options import Config, Decisions, Files, Json, Link, MergeProbability, Out
+from samewise.cli.options import (
+    DEFAULT_DB,
+    Config,
+    Decisions,
+    Files,
+    Json,
+    Link,
+    MergeProbability,
+    Out,
+)
 from samewise.cli.process import tune_for_one_run
 
 app = typer.Typer(
@@ -96,6 +106,7 @@ def explain(
     """
     from samewise.cli.terminal import ProgressLines
 
+    db = db if db or files else os.environ.get("SAMEWISE_DB", DEFAULT_DB)
     if db is None:
         explanation = samewise.explain(
             left,

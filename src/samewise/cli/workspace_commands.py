@@ -260,7 +260,9 @@ def reject(
 
 @app.command()
 def erase(
-    records: Annotated[list[str], typer.Argument(metavar="REF...", help="Records, as SOURCE:ID.")],
+    records: Annotated[
+        list[str], typer.Argument(metavar="REF_OR_ENTITY...", help="SOURCE:ID or entity ids.")
+    ],
     db: Db = DEFAULT_DB,
     user: User = None,
     why: Why = None,

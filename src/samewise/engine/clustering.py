@@ -121,15 +121,18 @@ def _merge_as_declared(
     packed: Packed, weights: Weights, edges: Table, constraints: Constraints
 ) -> Clusters:
     """Two nodes declared the same bring their entities along."""
-    declared = np.concatenate([constraints.same, constraints.same_id])
+    declared = constraints.declared
     if not len(declared):
         return _merge(packed, weights, edges, constraints)
     carried = _merges_around(packed, weights, edges, constraints, declared.ravel())
-    forced = constraints.joinable(np.concatenate([constraints.same_id, carried]), packed.size)
+    forced = constraints.joinable(
+        np.concatenate([constraints.same_id, carried, constraints.alongside]), packed.size
+    )
     clusters = _merge(packed, weights, edges, replace(constraints, same=forced))
     flagged = np.flatnonzero(clusters.edges["decided"])
     ends = np.column_stack([clusters.edges[end][flagged] for end in ("left", "right")])
-    clusters.edges["decided"][flagged] = np.isin(pair_codes(ends), pair_codes(declared))
+    by_evidence = np.setdiff1d(pair_codes(carried), pair_codes(constraints.same))
+    clusters.edges["decided"][flagged] = ~np.isin(pair_codes(ends), by_evidence)
     return clusters
 
 

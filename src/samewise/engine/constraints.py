@@ -20,10 +20,15 @@ class Constraints:
     also_apart: Ints = field(default_factory=no_pairs)
     unsure: Ints = field(default_factory=no_pairs)  # apart, without telling for any rival
     same_id: Ints = field(default_factory=no_pairs)  # joined, unless a decision parts them
+    alongside: Ints = field(default_factory=no_pairs)  # the same, but after the evidence
 
     @property
     def apart(self) -> Ints:
         return np.concatenate([self.different, self.also_apart])
+
+    @property
+    def declared(self) -> Ints:
+        return np.concatenate([self.same, self.same_id, self.alongside])
 
     def renumbered(self, new_number: Callable[[Ints], Ints]) -> "Constraints":
         """Pairs with an end that is numbered -1 are left out."""
@@ -34,7 +39,7 @@ class Constraints:
 
         return Constraints(
             moved(self.same), moved(self.different), self.link,
-            moved(self.also_apart), moved(self.unsure), moved(self.same_id),
+            moved(self.also_apart), moved(self.unsure), moved(self.same_id), moved(self.alongside),
         )  # fmt: skip
 
     def joinable(self, wanted: Ints, size: int) -> Ints:

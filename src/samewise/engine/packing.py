@@ -23,6 +23,7 @@ from samewise.fields.kind import NAME, OTHER, SITE
 from samewise.schema.settings import EntityType
 
 _ROWS_PER_TASK = 100_000
+_NAME_BITS = 28  # of the 64 that order records; the rest are of their content
 PROFILE_DEPTH = 8  # distinct values of a slot that an entity remembers, unless one record has more
 
 
@@ -127,17 +128,22 @@ def content_hashes(encoded: Encoded, wanted: list[bool]) -> Longs:
 
 
 def _content_order(names: Longs, contents: Longs, tiebreak: Longs) -> Longs:
-    """Equal names come together, and within them equal records. Ids order only those."""
+    """Equal names come together, and within them equal records. Ids order only those.
+
+    Any two records are in the same order whatever stands beside them, so that a few records
+    resolve as they do in the whole.
+    """
     position_bits = len(names).bit_length()
-    name_shift = position_bits + (64 - position_bits) * 2 // 5
-    keys = names >> name_shift << name_shift | contents & (1 << name_shift) - (1 << position_bits)
+    by_content = (contents >> _NAME_BITS) + (1 << 63 - _NAME_BITS)
+    keys = names & -1 << 64 - _NAME_BITS | by_content & -1 << position_bits
     keys |= np.arange(len(keys))
     keys.sort()
     order, starts = keys & (1 << position_bits) - 1, run_starts(keys >> position_bits)
     tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
-    by_id = np.argsort(tiebreak.take(order[tied]))
-    run = np.cumsum(starts[tied], dtype=np.int32)
-    order[tied] = order[tied][by_id.take(stable_order(run.take(by_id)))]
+    own, run = order[tied], np.cumsum(starts[tied], dtype=np.int64)
+    by_id = own.take(ranks := np.argsort(tiebreak.take(own)))
+    in_run = run.take(ranks) << position_bits | by_content.take(by_id) & (1 << position_bits) - 1
+    order[tied] = by_id.take(np.argsort(in_run, kind="stable"))
     return order
 
 

@@ -40,6 +40,8 @@ def _plausible_edges(
 ) -> Table:
     """Edges between nodes, strongest first."""
     kept = np.flatnonzero((verdicts["rule"] < 0) & (verdicts["score"] >= floor))
+    ends = pairs[0].take(kept).astype(np.int64) << 32 | pairs[1].take(kept)
+    kept = kept.take(np.argsort(ends, kind="stable"))  # ties must not go by how pairs were found
     strength = 4 * verdicts["score"][kept].astype(np.int32) + verdicts["strangers"][kept]
     kept = kept.take(stable_order(strength.max(initial=0) - strength))
     left, right = (packed.node_of_row.take(side.take(kept)) for side in pairs)

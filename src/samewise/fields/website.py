@@ -35,6 +35,7 @@ _DOT = ord(".")
 _LONGEST_BARE_SUFFIX = len("gov.uk")
 _HOSTS = alphabet(ALPHANUMERIC + ".-_+", marks="@")
 _PATHS = alphabet(ALPHANUMERIC + "-_/")
+_LISTING_PAGE = re.compile(r"^\s*https?://[^?#\s]+/(?=www\.[a-z\d-]+\.[a-z]{2})", re.I)
 _LINKEDIN_PAGE = re.compile(
     r"linkedin\.com/(?:\w+/)??(company|in|school|showcase)/([^/?#\s]+)", re.I
 )
@@ -94,8 +95,21 @@ def _registrable_domains(hosts: Words) -> Words:
     return domains.keep((size >= 0) & ~is_shared)
 
 
+def _without_listing_pages(cells: Texts) -> Texts:
+    """A link written without its scheme is saved as a path under the page that it was on."""
+    slashes = np.flatnonzero(cells.data == ord("/"))
+    before, after = (cells.data.take(slashes + step, mode="clip") for step in (-1, 1))
+    suspects = cells.owners(slashes[(before != ord("/")) & (after | 32 == ord("w"))])
+    if not len(suspects):
+        return cells
+    return cells.replaced(
+        suspects, (_LISTING_PAGE.sub("", t) for t in cells.take(suspects).strings())
+    )
+
+
 def _clean_website(cells: Texts, _: Column) -> tuple[Words, ...]:
     """The first host in each cell, which may also be a mail address."""
+    cells = _without_listing_pages(cells)
     words = Words.split(cells, _HOSTS)
     words = words.keep(~(lexicon("url_terms").holds(words) | words.before(words.has(MARKED))))
     return (_registrable_domains(words.keep(words.is_first)),)

@@ -46,6 +46,7 @@ class Dataset:
         self._global_prefixes: set[str] = set()
         self._ignored: set[str] = set()
         self._owners: dict[str, tuple[str, str]] = {}  # of each sub-entity: its kind and owner
+        self._emitted: set[str] = set()
         self._described: dict[str, list[Row]] = {}
 
     def make_id(
@@ -108,6 +109,8 @@ class Dataset:
             raise InputError("'id' is the record's id; give the property another name")
         if record_id in self._owners:
             record_id, rows = self._on_owner(record_id, rows)
+        else:
+            self._emitted.add(record_id)
         self._rows += ({"id": record_id, **row} for row in rows)
 
     def _on_owner(self, sub_entity: str, rows: list[Row]) -> tuple[str, list[Row]]:
@@ -125,6 +128,8 @@ class Dataset:
 
     def columns(self) -> dict[str, list[str | None]]:
         """The records as a table, with a row for each `emit`."""
+        if orphans := {row["id"] for row in self._rows} - self._emitted:
+            raise InputError(f"{min(map(str, orphans))} owns a sub-entity, but was never emitted")
         headers = dict.fromkeys(["id", *(header for row in self._rows for header in row)])
         return {header: [row.get(header) for row in self._rows] for header in headers}
 

@@ -45,15 +45,19 @@ def constrain(
     records: Records, decided: Constraints, settings: Settings
 ) -> tuple[Records, Constraints]:
     """Adds global ids. Records declared the same get one type: company, if any of them is one."""
-    same_id = decided.same_id
+    constraints = replace(decided, link=settings.link)
     if len(records.sheets) > 1:
         ids = records.ids.to_frame("id").with_row_index("record")
-        same_id = np.concatenate([same_id, pairs_with_one_id(ids.filter(has_global_id(settings)))])
-    if len(joined := np.concatenate([decided.same, same_id])):
+        constraints = replace(
+            constraints, same_id=pairs_with_one_id(ids.filter(has_global_id(settings)))
+        )
+    if len(constraints.declared):
+        wanted = np.concatenate([constraints.same_id, constraints.alongside])
+        joined = constraints.joinable(wanted, len(records))
         group = components(len(records), joined[:, 0], joined[:, 1])
         is_company = np.bincount(group, records.is_company, len(records)).take(group) > 0
         records = replace(records, is_company=is_company)
-    return records, replace(decided, link=settings.link, same_id=same_id)
+    return records, constraints
 
 
 def positions_in(numbers: Longs | Ints, sought: Ints) -> Ints:

@@ -16,6 +16,7 @@ class Changes:
     returned: list[int] = field(default_factory=list)  # once removed, or expected since a rekey
     updated: list[int] = field(default_factory=list)
     removed: list[int] = field(default_factory=list)
+    erased: list[int] = field(default_factory=list)
     touched: list[int] = field(default_factory=list)  # as they were, but decided on or referred to
     # A record takes on its predecessor's entity if nothing else is left of that.
     predecessors: dict[int, int] = field(default_factory=dict)

@@ -68,7 +68,7 @@ def fetch_live(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> pl.Dat
     records, contents = tables.records.c, tables.contents.c
     query = sa.select(
         records.number.label("record"), records.source, records.id, records.created_at,
-        records.changed_at, contents.cells,
+        records.changed_at, records.gist, contents.cells,
     ).where(records.number == contents.record, records.state == "live", *conditions)  # fmt: skip
     return bulk.fetch(db, query)
 

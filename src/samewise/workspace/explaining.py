@@ -12,6 +12,7 @@ from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import fetch_live, open_records
 from samewise.workspace.deciding.binding import constraints_of
+from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.operation import stored_settings
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.neighbourhood import RefitNeededError, revise
@@ -24,7 +25,8 @@ def explain(
     catalog: Catalog, storage: IndexStorage, left: str, right: str, progress: Progress
 ) -> Explanation:
     pair = [catalog.live_record(reference).number for reference in (left, right)]
-    (given, reading), decided = stored_settings(catalog.db), constraints_of(catalog)
+    given, reading = stored_settings(catalog.db)
+    decided = constraints_of(catalog.db, standing_decisions(catalog.db))
     outcome = None
     if index := storage.read(catalog.db):
         with suppress(RefitNeededError):

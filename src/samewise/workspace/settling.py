@@ -1,6 +1,5 @@
 """After records or decisions have changed: resolve what is affected, and store the result."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -9,7 +8,7 @@ from samewise.engine.constraints import Constraints
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import fetch_live, open_records
 from samewise.workspace.deciding.binding import constraints_of
-from samewise.workspace.deciding.ledger import standing_decisions
+from samewise.workspace.deciding.ledger import Standing, standing_decisions
 from samewise.workspace.entities.saving import save_outcome
 from samewise.workspace.loading.links import update_links
 from samewise.workspace.operation import Operation
@@ -21,19 +20,23 @@ from samewise.workspace.resolving.source_reading import save_readings, update_re
 from samewise.workspace.store import tables
 
 
-def _widen(op: Operation, changes: Changes) -> None:
-    """A record that comes or goes changes which others its decisions bind."""
-    moved = {*changes.removed, *changes.returned}
-    for decision in standing_decisions(op.db) if moved else ():
-        if not moved.isdisjoint(decision.records):
-            changes.touched += decision.records
-    entities = op.catalog.entities_of([*changes.touched, *changes.removed]).values()
-    members = op.catalog.live_members(set(entities)).values()
+def _widen(op: Operation, changes: Changes, decisions: list[Standing]) -> None:
+    """Take in whole entities, and the records that a changed one shares a decision with."""
+    changed = {*changes.removed, *changes.returned, *changes.updated}
+    changes.touched += [
+        r for d in decisions if not changed.isdisjoint(d.records) for r in d.records
+    ]
+    entities = op.catalog.entities_of([*changes.touched, *changes.removed, *changes.returned])
+    members = op.catalog.live_members(set(entities.values())).values()
     changes.touched += [record for own in members for record in own]
 
 
 def _revise(
-    op: Operation, storage: IndexStorage, changes: Changes, decided: Constraints
+    op: Operation,
+    storage: IndexStorage,
+    changes: Changes,
+    decisions: list[Standing],
+    decided: Constraints,
 ) -> Outcome | None:
     size = sum(source.size for source in op.catalog.sources.values())
     if changes.needs_refit or changes.count > REFIT_SHARE * size:
@@ -44,7 +47,7 @@ def _revise(
         raise RefitNeededError
     if changes.count:
         changes.touched += update_links(op, changes, anew=False)
-    _widen(op, changes)
+    _widen(op, changes, decisions)
     outcome, index = revise(
         op.catalog, op.reading, replace(index, settled=settled), changes, decided
     )
@@ -73,11 +76,12 @@ def _refit(
 
 def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
     """True if that took a refit."""
-    decided, refitted = constraints_of(op.catalog), True
-    with suppress(RefitNeededError):
-        outcome, refitted = _revise(op, storage, changes, decided), False
-    if refitted:
-        outcome = _refit(op, storage, changes, decided)
+    decisions, refitted = standing_decisions(op.db), False
+    decided = constraints_of(op.db, decisions)
+    try:
+        outcome = _revise(op, storage, changes, decisions, decided)
+    except RefitNeededError:
+        outcome, refitted = _refit(op, storage, changes, decided), True
         update_links(op, changes, anew=True)
     op.save_settings()
     op.progress("Saving entities")

@@ -129,5 +129,5 @@ def ignore_uninformative(sources: list[list[Guess]]) -> None:
 
 
 def depends_on_other_sources(column: Column) -> bool:
-    """Whether the two functions above might have read it otherwise beside more sources."""
+    """Whether it says so little by itself that other sources could change how it is read."""
     return column.kind in _WEAK_KINDS or column.note in (CONSTANT, _NO_REPEATS)

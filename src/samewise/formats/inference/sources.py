@@ -7,9 +7,18 @@ from samewise.formats.inference.guess import Guess, guess_column
 from samewise.formats.inference.names import NameMix, choose_name_columns, settle_type
 from samewise.formats.inference.parts import group_parts, join_parts, settle_birth_dates
 from samewise.formats.inference.redundancy import align_fields, ignore_uninformative, mark_repeats
+from samewise.formats.mapping import feeds_of
 from samewise.formats.table import Table, counted
 from samewise.schema.errors import SettingsError
-from samewise.schema.settings import ANY_NAME, IGNORE, TYPE_COLUMN, Column, Settings, Source
+from samewise.schema.settings import (
+    ANY_NAME,
+    ENTITY_TYPES,
+    IGNORE,
+    TYPE_COLUMN,
+    Column,
+    Settings,
+    Source,
+)
 
 _DATES_FOR_ORDER = 30_000
 
@@ -101,6 +110,18 @@ def _guesses(sheet: Sheet, source: Source) -> list[Guess]:
     return guesses
 
 
+def _unknown_fields(settings: Settings) -> list[str]:
+    sources = settings.sources.values()
+    known = {
+        field.name for source in sources for t in ENTITY_TYPES for field in feeds_of(source, t)
+    }
+    known |= {column.field or "" for source in sources for column in source.columns.values()}
+    named = {*settings.fields, *(field for source in sources for field in source.supplies)}
+    return [
+        f"The settings name a field {name!r} that no source has." for name in sorted(named - known)
+    ]
+
+
 def read_columns(
     tables: list[Table], settings: Settings
 ) -> tuple[list[Sheet], Settings, list[str]]:
@@ -131,4 +152,5 @@ def read_columns(
         }
         inferred = {"id": sheet.id_column or "", "type": entity_type, "columns": columns}
         sources[sheet.name] = source.model_copy(update=inferred)
-    return sheets, settings.model_copy(update={"sources": sources}), warnings
+    settings = settings.model_copy(update={"sources": sources})
+    return sheets, settings, [*warnings, *_unknown_fields(settings)]

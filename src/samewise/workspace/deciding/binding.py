@@ -1,14 +1,17 @@
 """Turn the standing decisions into constraints on the records that are live now."""
 
+from collections.abc import Container
 from itertools import combinations, pairwise, product
+from math import inf
 
 import numpy as np
+import sqlalchemy as sa
 
 from samewise.arrays.types import Ints
 from samewise.engine.constraints import Constraints
-from samewise.workspace.catalog import Catalog
-from samewise.workspace.deciding.ledger import Groups, Ledger, standing_decisions
+from samewise.workspace.deciding.ledger import Groups, Ledger, Standing
 from samewise.workspace.store import tables
+from samewise.workspace.store.queries import among
 
 _FULLY_CROSSED = 300  # beyond so many records of a side, the rest face only the other's first few
 _FIRST_FEW = 3
@@ -26,43 +29,47 @@ def _as_pairs(listed: list[tuple[int, int]]) -> Ints:
     return np.array(listed, np.int32).reshape(-1, 2)
 
 
-def _standing_for(records: list[int], groups: Groups, live: set[int]) -> list[int]:
+def _standing_for(records: list[int], groups: Groups, live: Container[int]) -> list[int]:
     """Each record if it is live, or else a live one of its group."""
     found = (r if r in live else next((m for m in groups.of(r) if m in live), 0) for r in records)
     return list(filter(None, found))
 
 
-def constraints_of(catalog: Catalog) -> Constraints:
+def _alongside(
+    decision: Standing, groups: Groups, changed_at: dict[int, int]
+) -> list[tuple[int, int]]:
+    """The two entities' other records are bound until they change. Then the evidence decides."""
+    others = [
+        r for side in decision.sides for r in side[1:] if changed_at.get(r, inf) <= decision.at
+    ]
+    bound = [*_standing_for(decision.named[:1], groups, changed_at), *others]
+    return [(bound[0], record) for record in bound[1:]]
+
+
+def constraints_of(db: sa.Connection, decisions: list[Standing]) -> Constraints:
     """Pairs are of record numbers. A record that is gone is bound through those it was equal to."""
-    decisions = standing_decisions(catalog.db)
-    joins = [decision for decision in decisions if decision.joins]
+    joins, records = [decision for decision in decisions if decision.joins], tables.records.c
     groups = Ledger(joins).declared
-    ids = Ledger([decision for decision in joins if decision.verdict == "rekey"]).declared
-    mentioned = {record for decision in decisions for record in decision.records}
-    rows = catalog.rows(tables.records.c.number, mentioned)
-    live = {row.number for row in rows if row.state == "live"}
+    mentioned = among(db, records.number, {r for decision in decisions for r in decision.records})
+    query = sa.select(records.number, records.changed_at).where(mentioned, records.state == "live")
+    live = dict(db.execute(query).all())
 
     firsts = sorted({groups.of(decision.named[0])[0] for decision in joins})
     same = [pair for first in firsts for pair in pairwise(r for r in groups.of(first) if r in live)]
-    different, remains = [], []
-    apart: dict[bool, list[tuple[int, int]]] = {True: [], False: []}  # by whether it is unsure
-    for decision in decisions:
-        sides = [
-            _standing_for(side, ids if decision.joins else groups, live) for side in decision.sides
-        ]
-        is_whole = len(_standing_for(decision.named, ids, live)) == len(sides)
-        if decision.joins:
-            if decision.verdict == "same" and all(sides) and not is_whole:
-                remains.append((sides[0][0], sides[1][0]))  # of the two entities
-            continue
+    different, also_apart, unsure = [], [], []
+    for decision in (decision for decision in decisions if not decision.joins):
+        sides = [_standing_for(side, groups, live) for side in decision.sides]
         crossed = [pair for two in combinations(sides, 2) for pair in _crossed(*two)]
-        apart[decision.verdict == "unsure"] += crossed
-        if decision.verdict == "different" and is_whole:
+        if decision.verdict == "unsure":
+            unsure += crossed
+        else:
+            also_apart += crossed
+        if decision.verdict == "different" and all(record in live for record in decision.named):
             different.append(crossed[0])
     return Constraints(
         _as_pairs(same),
         _as_pairs(different),
-        also_apart=_as_pairs(apart[False]),
-        unsure=_as_pairs(apart[True]),
-        same_id=_as_pairs(remains),
+        also_apart=_as_pairs(also_apart),
+        unsure=_as_pairs(unsure),
+        alongside=_as_pairs([pair for d in joins for pair in _alongside(d, groups, live)]),
     )

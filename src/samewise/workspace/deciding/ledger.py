@@ -17,11 +17,11 @@ class Standing(NamedTuple):
     event: int
     verdict: str
     sides: list[list[int]]  # whole entities at the time; the records that were named come first
-    entities: list[int | None]
+    at: int
 
     @classmethod
     def of(cls, row: Row) -> "Standing":
-        return cls(row.event, row.verdict, json.loads(row.sides), json.loads(row.entities))
+        return cls(row.event, row.verdict, json.loads(row.sides), row.at)
 
     @property
     def joins(self) -> bool:
@@ -38,12 +38,11 @@ class Standing(NamedTuple):
     def stored(self) -> dict[str, object]:
         return self._asdict() | {
             "sides": json.dumps(self.sides),
-            "entities": json.dumps(self.entities),
         }
 
 
-def standing_decisions(db: sa.Connection) -> list[Standing]:
-    query = sa.select(tables.decisions).where(tables.decisions.c.undone_by.is_(None))
+def standing_decisions(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Standing]:
+    query = sa.select(tables.decisions).where(tables.decisions.c.undone_by.is_(None), *conditions)
     return [Standing.of(row) for row in db.execute(query.order_by(tables.decisions.c.event))]
 
 
@@ -89,6 +88,7 @@ class Ledger:
         self.decisions: dict[int, Standing] = {}
         self.declared = Groups()  # joined by decisions alone
         self.entities = Groups()  # and by evidence
+        self._said: set[tuple[frozenset[int], str]] = set()
         self._joins_of: dict[int, list[Standing]] = defaultdict(list)
         for members in entities:
             for record in members:
@@ -98,6 +98,7 @@ class Ledger:
 
     def add(self, decision: Standing) -> None:
         self.decisions[decision.event] = decision
+        self._said.add((frozenset(decision.named), decision.verdict))
         for groups in (self.declared, self.entities):
             if decision.joins:
                 groups.join(*decision.named)
@@ -106,9 +107,13 @@ class Ledger:
         for record in decision.records if decision.joins else ():
             self._joins_of[record].append(decision)
 
-    def parting(self, a: int, b: int) -> list[Standing]:
-        """The decisions that keep these two records' entities apart."""
-        events = self.declared.between(a, b) | self.entities.between(a, b)
+    def has(self, a: int, b: int, verdict: str) -> bool:
+        return (frozenset((a, b)), verdict) in self._said
+
+    def parting(self, a: int, b: int, whole_entities: bool) -> list[Standing]:
+        """The decisions that keep these two records apart, or else their entities."""
+        events = self.declared.between(a, b)
+        events |= self.entities.between(a, b) if whole_entities else set()
         return [self.decisions[event] for event in sorted(events) if event in self.decisions]
 
     def chain(self, a: int, b: int) -> list[Standing]:
@@ -123,16 +128,15 @@ class Ledger:
                     queue.append(other)
         return paths.get(b, [])
 
-    def joining(self, a: int, b: int) -> list[Standing]:
-        """The decisions that made these two one entity, by naming them or their entities."""
-        spanning = [
+    def spanning(self, a: int, b: int) -> list[Standing]:
+        """The decisions that joined an entity with one of these records to one with the other."""
+        return [
             decision
             for decision in self._joins_of[a]
             if any(b in side and a not in side for side in decision.sides)
         ]
-        return self.chain(a, b) or (spanning if self.entities.together(a, b) else [])
 
 
 def rekeyed(db: sa.Connection) -> Groups:
     """Each group is one record under all the ids that it has had."""
-    return Ledger([d for d in standing_decisions(db) if d.verdict == "rekey"]).declared
+    return Ledger(standing_decisions(db, tables.decisions.c.verdict == "rekey")).declared

@@ -51,68 +51,79 @@ def contradiction(op: Operation, wanted: str, earlier: list[Standing]) -> Decisi
     return DecisionError(f"{wanted}, but {', and '.join(said)}. Undo that first if it is wrong")
 
 
-def open_ledger(op: Operation, records: list[int]) -> tuple[Ledger, dict[int, int]]:
-    """A ledger that knows the entities of these records. Also returns the entity of each."""
-    entity_of = op.catalog.entities_of(records)
-    members = op.catalog.live_members(set(entity_of.values()))
-    return Ledger(standing_decisions(op.db), members.values()), entity_of
+def revoke(op: Operation, events: list[int], by: int) -> None:
+    if events:
+        update = sa.update(tables.decisions).where(among(op.db, tables.decisions.c.event, events))
+        op.db.execute(update.values(undone_by=by))
 
 
-def revoke(op: Operation, events: list[int]) -> None:
-    update = sa.update(tables.decisions).where(among(op.db, tables.decisions.c.event, events))
-    op.db.execute(update.values(undone_by=op.number))
+def _open_ledger(op: Operation, pairs: list[Asked], entity_of: dict[int, int]) -> Ledger:
+    """Two records that are about to be parted no longer speak for the entity that they share."""
+    splitting = [
+        p for p in pairs if p.verdict not in JOINING and entity_of[p.left] == entity_of[p.right]
+    ]
+    loose = {record for pair in splitting for record in pair[:2]}
+    members = op.catalog.live_members(set(entity_of.values())).values()
+    return Ledger(
+        standing_decisions(op.db), ([r for r in own if r not in loose] for own in members)
+    )
 
 
-def _superseded(op: Operation, ledger: Ledger, asked: Asked) -> list[Standing] | None:
-    """The unsure decisions that this one replaces. None if it says nothing new."""
+def _superseded(op: Operation, ledger: Ledger, asked: Asked, is_one: bool) -> list[Standing]:
+    """The unsure decisions that this one replaces. Raises if it contradicts a firm one."""
     a, b, verdict, place = asked
-    parting = ledger.parting(a, b)
-    firm = [decision for decision in parting if decision.verdict != "unsure"]
-    if verdict in JOINING:
-        against, is_known = firm, any(d.verdict == verdict for d in ledger.chain(a, b))
-    else:
-        against = ledger.joining(a, b) or (firm if verdict == "unsure" else [])
-        is_known = any(d.verdict == verdict and {a, b} <= {*d.records} for d in parting)
+    parting = ledger.parting(a, b, whole_entities=verdict != "rekey")
+    against = [decision for decision in parting if decision.verdict != "unsure"]
+    if verdict not in JOINING:
+        joining = ledger.chain(a, b) or (ledger.spanning(a, b) if is_one else [])
+        against = joining or (against if verdict == "unsure" else [])
     if against:
         wanted = f"{place or 'this'} says that {_statement(op.catalog, [a, b], verdict)}"
         raise contradiction(op, wanted, against)
-    if is_known:
-        return None
     return [] if verdict == "unsure" else [d for d in parting if d.verdict == "unsure"]
+
+
+def _side(ledger: Ledger, record: int) -> list[int]:
+    """The record, and then the rest of its entity that no decision binds to it yet."""
+    members = ledger.entities.of(record)
+    if len(members) == len(ledger.declared.of(record)):
+        return [record]
+    return [record, *(other for other in members if not ledger.declared.together(other, record))]
 
 
 def decide_pairs(op: Operation, pairs: list[Asked]) -> Changes | None:
     """Store them all, or raise. A lone one is the operation's own event. None if all are known."""
-    ledger, entity_of = open_ledger(op, [record for pair in pairs for record in pair[:2]])
-    made, revoked, changes = [], [], Changes()
+    entity_of = op.catalog.entities_of(record for pair in pairs for record in pair[:2])
+    ledger, made, changes = _open_ledger(op, pairs, entity_of), [], Changes()
+    replaced: dict[int, list[Standing]] = {}
     for asked in pairs:
-        a, b = named = asked.left, asked.right
+        a, b, verdict, place = asked
         if a == b:
-            raise DecisionError(f"{asked.place or 'this'} names one record twice")
-        if (superseded := _superseded(op, ledger, asked)) is None:
+            raise DecisionError(f"{place or 'this'} names one record twice")
+        if ledger.has(a, b, verdict):
             continue
-        is_one = ledger.entities.together(a, b)
-        sides = [[r, *(m for m in ledger.entities.of(r) if m != r and not is_one)] for r in named]
-        entities = [None if is_one else entity_of.get(record) for record in named]
-        made.append(
-            Standing(op.reserve(1) if pairs[1:] else op.number, asked.verdict, sides, entities)
-        )
+        is_one = ledger.entities.together(a, b) or entity_of.get(a, 0) == entity_of.get(b)
+        event = op.reserve(1) if pairs[1:] else op.number
+        replaced[event] = _superseded(op, ledger, asked, is_one)
+        sides = [[r] if is_one or verdict == "rekey" else _side(ledger, r) for r in (a, b)]
+        made.append(Standing(event, verdict, sides, op.now))
+        for decision in replaced[event]:
+            del ledger.decisions[decision.event]
         ledger.add(made[-1])
-        revoked += [ledger.decisions.pop(decision.event).event for decision in superseded]
-        changes.touched += [record for d in (made[-1], *superseded) for record in d.records]
-    if made:
-        op.db.execute(sa.insert(tables.decisions), [decision.stored() for decision in made])
-        events = [
-            op.event(
-                d.event, "rekey" if d.verdict == "rekey" else "decide", d.named, verdict=d.verdict
-            )
-            for d in made
-        ]
-        op.db.execute(sa.insert(tables.events), events)
-        revoke(op, revoked)
-        if pairs[1:]:
-            op.log("import", decisions=len(made))
-    return changes if made else None
+        changes.touched += [record for d in (made[-1], *replaced[event]) for record in d.records]
+    if not made:
+        return None
+    op.db.execute(sa.insert(tables.decisions), [decision.stored() for decision in made])
+    events = [
+        op.event(d.event, "rekey" if d.verdict == "rekey" else "decide", d.named, verdict=d.verdict)
+        for d in made
+    ]
+    op.db.execute(sa.insert(tables.events), events)
+    for event, earlier in replaced.items():
+        revoke(op, [decision.event for decision in earlier], by=event)
+    if pairs[1:]:
+        op.log("import", decisions=len(made))
+    return changes
 
 
 def asked_in(catalog: Catalog, decisions: list[Decision]) -> list[Asked]:
@@ -139,8 +150,9 @@ def asked_in(catalog: Catalog, decisions: list[Decision]) -> list[Asked]:
 def _expected_record(op: Operation, old: Row, reference: str) -> int:
     """The record with the new id; one is entered in advance if it has not been loaded yet."""
     addressed = readings_of(reference, [source.name for source in op.catalog.sources.values()])[0]
-    address = addressed[-1] if addressed else (op.catalog.sources[old.source].name, reference)
-    name, new_id = address = address[0], address[1].strip()
+    name, written = addressed[-1] if addressed else (op.catalog.sources[old.source].name, reference)
+    new_id = written.strip()
+    address = name, new_id
     if found := op.catalog.located([address]).get(address):
         return int(found.number)
     if not 0 < len(new_id.encode()) <= MAX_STORED_ID_BYTES or "\0" in new_id:

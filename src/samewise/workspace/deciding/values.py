@@ -59,7 +59,12 @@ def answer_mutation(op: Operation, number: int, approve: bool) -> None:
         raise DecisionError(f"mutation {number} {state}; `queue` lists those that are held")
     (mutation,) = found
     _set_state(op, mutation, "approved" if approve else "rejected")
-    op.log("approve" if approve else "reject", mutation=number, field=mutation.field)
+    op.log(
+        "approve" if approve else "reject",
+        filter(None, [mutation.old_record, mutation.new_record]),
+        mutation=mutation.number,
+        field=mutation.field,
+    )
     if approve:
         _set_value(op, mutation, mutation.new_value, mutation.new_record)
 

@@ -62,7 +62,13 @@ def _later_events(
     """Events for the entities that existed before, and for the parts that split off them."""
     moves = ids.moves
     stirred = moves.filter(pl.col("before").ne_missing(pl.col("after")) | pl.col("is_changed"))
-    entities = {*stirred["before"], *stirred["after"], *changed_fields, *ids.merged.values()}
+    entities = {
+        *stirred["before"],
+        *stirred["after"],
+        *changed_fields,
+        *ids.merged.values(),
+        *ids.removed,
+    }
     entities -= {None, *born - set(ids.merged.values())}
     arrivals: dict[int, dict[int | None, list[int]]] = defaultdict(lambda: defaultdict(list))
     departures: dict[int, dict[int | None, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -113,7 +119,7 @@ def log_entity_events(
     """`born` are the entities that are new or back."""
     created = born.sort().to_frame("entity").with_columns(kind=pl.lit("created"))
     later = pl.DataFrame(schema=_EVENT)
-    if ids.moves["before"].count() or ids.merged:
+    if ids.moves["before"].count() or ids.merged or ids.removed:
         later = pl.DataFrame(_later_events(ids, set(born), changed_fields), _EVENT, orient="row")
     is_split = pl.col("kind") == "split"
     events = pl.concat([later.filter(is_split), created, later.filter(~is_split)], how="diagonal")

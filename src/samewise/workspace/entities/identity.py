@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 
 import polars as pl
 
-from samewise.workspace.catalog import Catalog
+from samewise.workspace.catalog import Catalog, Row
 from samewise.workspace.changes import Changes
+from samewise.workspace.deciding.ledger import Groups, rekeyed
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import next_number
 
@@ -20,17 +20,18 @@ _CLAIM = {"entity": pl.Int64, "record": pl.Int64, "ground": pl.Int64}
 class Succession:
     moves: pl.DataFrame  # record, cluster, is_changed, before, after; null where it is not live
     merged: dict[int, int]  # ids that retire now, and their survivors
+    last_records: dict[int, list[int]]  # of each of those
     redirected: dict[int, int]  # ids retired earlier, which follow their records in a split
-
-    @cached_property
-    def removed(self) -> list[int]:
-        before = self.moves["before"].drop_nulls().unique().sort()
-        gone = before.filter(~before.is_in(self.moves["after"].implode()))
-        return [entity for entity in gone if entity not in self.merged]
+    removed: list[int]
 
 
-def _claims(ground: int, records_by_entity: dict[int, list[int]]) -> pl.DataFrame:
-    rows = [(e, record, ground) for e, records in records_by_entity.items() for record in records]
+def _claims(ground: int, records_by_entity: dict[int, list[int]], ids: Groups) -> pl.DataFrame:
+    """A claim on a record holds under all its ids."""
+    rows = [
+        (entity, record, ground)
+        for entity, records in records_by_entity.items()
+        for record in {same for own in records for same in ids.of(own)}
+    ]
     return pl.DataFrame(rows, _CLAIM, orient="row")
 
 
@@ -60,35 +61,64 @@ def _heirs(claims: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:
     return ranked.unique("entity", keep="first").select("entity", "cluster", "ground")
 
 
-def succession(catalog: Catalog, moves: pl.DataFrame, changes: Changes) -> Succession:
-    """`moves` lacks only the column `after`."""
-    members = moves.drop_nulls("before")
+def _all_claims(
+    catalog: Catalog, moves: pl.DataFrame, changes: Changes, once_merged: list[Row]
+) -> tuple[pl.DataFrame, list[int]]:
+    """Also returns the entities that an undo would give back records which are no longer live."""
+    ids, members = rekeyed(catalog.db), moves.drop_nulls("before")
     present = set(members["before"].unique())
-    parts = members.drop_nulls("cluster").group_by("before").agg(pl.col("cluster").n_unique())
-    once_merged = catalog.merged_into(parts.filter(pl.col("cluster") > 1)["before"])
+    known = present | {row.number for row in once_merged}
+    earlier = {entity: own for entity, own in changes.restored.items() if entity in known}
+    live = moves.drop_nulls("cluster").select("record", "cluster")
+    restored = _claims(_RESTORED, earlier, ids).join(live, on="record")
+    emptied = sorted(earlier.keys() - set(restored["entity"]))
+    is_spoken_for = pl.col("cluster").is_in(restored["cluster"].implode())
+    members = members.filter(~(pl.col("before").is_in(emptied) & is_spoken_for))
+    last_records = {row.number: json.loads(row.last_records) for row in once_merged}
     claims = [
-        _claims(_RESTORED, {e: own for e, own in changes.restored.items() if e in present}),
+        restored.drop("cluster"),
         members.select(entity="before", record="record", ground=pl.lit(_MEMBER, pl.Int64)),
-        _claims(_RETURNING, _returning(catalog, changes, present)),
-        _claims(_ONCE_MERGED, {row.number: json.loads(row.last_records) for row in once_merged}),
+        _claims(_RETURNING, _returning(catalog, changes, present), ids),
+        _claims(_ONCE_MERGED, last_records, ids),
     ]
-    heirs = _heirs(pl.concat(claims), moves)
-    precedence = pl.col("entity").ne_missing(changes.kept_entity), pl.col("ground").clip(_MEMBER)
-    kept = heirs.sort(*precedence, "entity").unique("cluster", keep="first")
-    kept = kept.select("cluster", after="entity")
+    return pl.concat(claims), emptied
+
+
+def _named(
+    catalog: Catalog, moves: pl.DataFrame, heirs: pl.DataFrame, favoured: int | None
+) -> pl.DataFrame:
+    """`cluster, after`: the oldest id that falls to each, live ones first; or else a new one."""
+    precedence = pl.col("entity").ne_missing(favoured), pl.col("ground").clip(_MEMBER), "entity"
+    kept = heirs.sort(precedence).unique("cluster", keep="first").select("cluster", after="entity")
     fresh = moves.drop_nulls("cluster").join(kept, on="cluster", how="anti")
     fresh = fresh.group_by("cluster").agg(pl.col("record").min()).sort("record")
     numbers = pl.int_range(pl.len()) + next_number(catalog.db, tables.entities)
-    named = pl.concat([kept, fresh.select("cluster", after=numbers)])
-    losers = heirs.join(named, on="cluster").filter(pl.col("entity") != pl.col("after"))
-    is_old = pl.col("ground") == _ONCE_MERGED
-    merged, followers = (
-        dict(losers.filter(which).sort("entity").select("entity", "after").rows())
-        for which in (~is_old, is_old)
+    return pl.concat([kept, fresh.select("cluster", after=numbers)])
+
+
+def succession(catalog: Catalog, moves: pl.DataFrame, changes: Changes) -> Succession:
+    """`moves` lacks only the column `after`."""
+    parts = (
+        moves.drop_nulls(["before", "cluster"]).group_by("before").agg(pl.col("cluster").n_unique())
     )
-    unmoved = {(row.number, row.merged_into) for row in once_merged}
+    stirred = parts if changes.restored else parts.filter(pl.col("cluster") > 1)
+    once_merged = catalog.merged_into(stirred["before"])
+    claims, emptied = _all_claims(catalog, moves, changes, once_merged)
+    heirs = _heirs(claims, moves)
+    named = _named(catalog, moves, heirs, changes.kept_entity)
+    moves = moves.join(named, on="cluster", how="left").sort("record")
+
+    losers = heirs.join(named, on="cluster").filter(pl.col("entity") != pl.col("after"))
+    pointers = {row.number: row.merged_into for row in once_merged}
+    survivors = dict(losers.sort("entity").select("entity", "after").rows())
+    held = claims.join(losers, on=["entity", "ground"]).join(
+        moves, on=["record", "cluster"], how="semi"
+    )
+    former = pl.concat([moves["before"].drop_nulls(), pl.Series(emptied, dtype=pl.Int64)]).unique()
     return Succession(
-        moves.join(named, on="cluster", how="left").sort("record"),
-        merged,
-        {entity: to for entity, to in followers.items() if (entity, to) not in unmoved},
+        moves,
+        merged={entity: to for entity, to in survivors.items() if entity not in pointers},
+        last_records=dict(held.sort("record").group_by("entity").agg("record").rows()),
+        redirected={e: to for e, to in survivors.items() if pointers.get(e, to) != to},
+        removed=former.filter(~former.is_in(heirs["entity"].implode())).sort().to_list(),
     )

@@ -47,23 +47,21 @@ def _save_members(op: Operation, ids: Succession, changes: Changes) -> None:
     )
     rows = moved.select("record", entity="after", former_entity="before", since=op.now)
     bulk.insert(op.db, tables.members, rows)
+    for entity in changes.restored.keys() & ids.removed:  # a tombstone takes its records along
+        gone = among(op.db, tables.members.c.record, changes.restored[entity])
+        op.db.execute(sa.update(tables.members).where(gone).values(entity=entity))
 
 
 def _retire(op: Operation, ids: Succession) -> None:
     """A retired entity keeps no values. A merged one remembers its records, to follow them."""
     retiring = pl.Series([*ids.merged, *ids.removed], dtype=pl.Int64)
-    held = ids.moves.filter(pl.col("before").is_in(list(ids.merged)))
-    held = held.filter(
-        pl.col("after") == pl.col("before").replace_strict(ids.merged, return_dtype=pl.Int64)
-    )
-    records = dict(held.group_by("before").agg("record").rows())
     survivors = [ids.merged.get(entity) for entity in retiring]
     changed = {
         "number": retiring,
         "state": pl.Series(["merged" if to else "removed" for to in survivors], dtype=pl.String),
         "merged_into": pl.Series(survivors, dtype=pl.Int64),
         "last_records": pl.Series(
-            [json.dumps(records.get(e, [])) for e in retiring], dtype=pl.String
+            [json.dumps(ids.last_records.get(e, [])) for e in retiring], dtype=pl.String
         ),
     }
     stored = _fetch(op, tables.entities.c.number, retiring).select("number", "type", "created_at")
@@ -75,7 +73,7 @@ def _retire(op: Operation, ids: Succession) -> None:
 
 
 def _save_entities(
-    op: Operation, ids: Succession, goldens: Goldens
+    op: Operation, ids: Succession, goldens: Goldens, erased: list[int]
 ) -> tuple[pl.Series, dict[int, list[str]]]:
     """Returns the entities that are new or back, and the golden fields that changed in others."""
     named = ids.moves.drop_nulls("after").unique("cluster").select("cluster", number="after")
@@ -90,11 +88,12 @@ def _save_entities(
     picked = {
         (entity_of.get(c.cluster), c.field) for c in goldens.conflicts if c.settled_by == op.number
     }
-    strays = ids.moves.filter(pl.col("before") != pl.col("after")).select("before", "record")
-    departed = set(strays.rows())
+    arrivals = ids.moves.filter(pl.col("before").ne_missing(pl.col("after")) & bool(len(stored)))
+    moved_to = dict(arrivals.drop_nulls("after").select("record", "after").rows())
+    moved_to |= dict.fromkeys(erased)
 
     def may_wait(entity: int, field: str, record: int) -> bool:
-        return (entity, field) not in picked and (entity, record) not in departed
+        return (entity, field) not in picked and moved_to.get(record, entity) == entity
 
     differing = entities.filter(was_live & (pl.col("golden") != pl.col("golden_old")))
     queued = queue_changes(op, differing, ids.moves["before"].drop_nulls().unique(), may_wait)
@@ -145,7 +144,7 @@ def save_outcome(op: Operation, outcome: Outcome | None, changes: Changes) -> No
     bulk.delete(op.db, tables.conflicts.c.entity, earlier["before"].unique())
     bulk.delete(op.db, tables.gaps.c.record, earlier["record"])
     goldens = goldens_of(op.db, outcome) if outcome else NO_GOLDENS
-    born, fields = _save_entities(op, ids, goldens)
+    born, fields = _save_entities(op, ids, goldens, changes.erased)
     bulk.insert(op.db, tables.gaps, goldens.gaps)
     _retire(op, ids)
     _save_members(op, ids, changes)

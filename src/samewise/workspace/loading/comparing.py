@@ -1,5 +1,6 @@
 """Compare a file's records with stored ones of the same source, by their cleaned values."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,18 +8,56 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.arrays.hashing import mixed, salt_of
-from samewise.engine.versions import are_unlike, possible_successors
+from samewise.arrays.types import Longs, Mask
+from samewise.engine.versions import how_changed, possible_successors
 from samewise.fields.kind import DISTINCTIVE, NAME
 from samewise.fields.registry import KINDS
+from samewise.formats.inference.redundancy import depends_on_other_sources
 from samewise.formats.inference.sources import read_columns
-from samewise.formats.records import Records, group_rows
+from samewise.formats.records import Records, group_rows, places_among_equals
 from samewise.pipeline.population import clean_and_pack, clean_fields, members_by_type
-from samewise.schema.settings import Settings, Source
+from samewise.schema.settings import IGNORE, Settings, Source
 from samewise.workspace.contents import as_table, for_stored
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among
 
 PAIRS = {"number": pl.Int64, "row": pl.Int64}  # a stored record, and one of the file
+_SHARED_BY_NAMESAKES = ("gender", "country", "region", "category")
+
+
+def with_places(frame: pl.DataFrame, hashes: str) -> pl.DataFrame:
+    """Joined on both columns, the first of some equal rows goes with the first, and so on."""
+    return frame.with_columns(place=places_among_equals(frame[hashes].to_numpy(writable=True)))
+
+
+def _best_fits(records: Records, settings: Settings, is_later: Mask, is_free: Mask) -> Longs:
+    """Pairs of an earlier and a later record, of which each is the other's one best fit."""
+    found = []
+    for entity_type, members in members_by_type(records).items():
+        packed = clean_and_pack(records, settings, entity_type, members)[1]
+        fits = possible_successors(packed, is_later.take(members), is_free.take(members))
+        ends = {"earlier": members.take(fits.earlier), "later": members.take(fits.later)}
+        found.append(pl.DataFrame(ends | {"strength": fits.strength}).unique())
+    is_best = [pl.col("strength").rank("max", descending=True).over(end) == 1 for end in ends]
+    return pl.concat(found).filter(is_best).select(*ends).to_numpy()
+
+
+def _steady_hashes(records: Records, settings: Settings, pairs: Longs) -> Longs:
+    """For each record, a hash without the minor columns that change in most of these pairs."""
+    columns: dict[str, Longs] = defaultdict(lambda: np.zeros(len(records), np.int64))
+    minor = set()
+    for sheet, of_row in zip(records.sheets, records.of_row, strict=True):
+        for header, cells in sheet.columns.items():
+            hashes = np.append(mixed(cells.hashes, salt_of(header)), 0).take(cells.codes)
+            np.add.at(columns[header], of_row, hashes)
+            column = settings.sources[sheet.name].columns[header]
+            if column.kind == IGNORE or depends_on_other_sources(column):
+                minor.add(header)
+    steady = np.zeros(len(records), np.int64)
+    for header, own in columns.items():
+        if header not in minor or 2 * np.not_equal(*own.take(pairs).T).sum() < len(pairs):
+            steady += own
+    return mixed(steady)
 
 
 @dataclass(frozen=True)
@@ -45,56 +84,66 @@ class Comparer:
         sheets, settings, _ = read_columns(found, Settings(sources=sources))
         return group_rows(sheets, settings), settings
 
-    def unlike(self, pairs: pl.DataFrame) -> pl.Series:
-        """For each of `number, cells`: whether the cells are plainly of another thing."""
-        count, unlike = pairs.height, np.zeros(pairs.height, np.bool_)
-        if not count:
-            return pl.Series(unlike)
-        records, settings = self._open(self.stored_cells(pairs["number"]), pairs["cells"])
-        is_company = records.is_company.reshape(2, count).any(axis=0)
-        records = replace(records, is_company=np.tile(is_company, 2))
-        for entity_type, members in members_by_type(records).items():
-            packed = clean_and_pack(records, settings, entity_type, members)[1]
-            earlier, later = np.arange(len(members), dtype=np.int32).reshape(2, -1)
-            unlike[members.take(earlier)] = are_unlike(packed, earlier, later)
-        return pl.Series(unlike)
+    def with_changes(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """To `number, cells`, add `is_renamed`, and `is_unlike`: plainly of another thing."""
+        count, found = pairs.height, np.zeros((2, pairs.height), np.bool_)
+        if count:
+            records, settings = self._open(self.stored_cells(pairs["number"]), pairs["cells"])
+            is_company = records.is_company.reshape(2, count).any(axis=0)
+            records = replace(records, is_company=np.tile(is_company, 2))
+            for entity_type, members in members_by_type(records).items():
+                packed = clean_and_pack(records, settings, entity_type, members)[1]
+                earlier, later = np.arange(len(members), dtype=np.int32).reshape(2, -1)
+                found[:, members.take(earlier)] = how_changed(packed, earlier, later)
+        return pairs.with_columns(is_renamed=found[0], is_unlike=found[1])
 
     def successors(
         self, numbers: pl.Series, cells: pl.Series, free_rows: pl.Series
     ) -> pl.DataFrame:
-        """`number, row` where each is the other's one best fit. `cells` are the whole file's."""
-        found = [pl.DataFrame(schema=PAIRS | {"strength": pl.Int32})]
-        if len(numbers) and len(free_rows):
-            records, settings = self._open(self.stored_cells(numbers), cells)
-            is_later = np.arange(len(records)) >= len(numbers)
-            is_free = ~is_later
-            is_free[free_rows.to_numpy() + len(numbers)] = True
-            for entity_type, members in members_by_type(records).items():
-                packed = clean_and_pack(records, settings, entity_type, members)[1]
-                fits = possible_successors(packed, is_later.take(members), is_free.take(members))
-                pairs = {
-                    "number": numbers.gather(members.take(fits.earlier)),
-                    "row": members.take(fits.later) - len(numbers),
-                    "strength": fits.strength,
-                }
-                found.append(pl.DataFrame(pairs).unique())
-        is_best = [pl.col("strength").rank("max", descending=True).over(end) == 1 for end in PAIRS]
-        return pl.concat(found).filter(is_best).select(*PAIRS)
+        """`number, row` for the free rows that have an earlier version. `cells` are the file's."""
+        if numbers.is_empty() or free_rows.is_empty():
+            return pl.DataFrame(schema=PAIRS)
+        records, settings = self._open(self.stored_cells(numbers), cells)
+        is_later = np.arange(len(records)) >= len(numbers)
+        is_free = ~is_later
+        is_free[free_rows.to_numpy() + len(numbers)] = True
+        best = _best_fits(records, settings, is_later, is_free)
+        is_free[best.ravel()] = False
+        hashes = _steady_hashes(records, settings, best)
+        rest = pl.DataFrame({"at": np.arange(len(records)), "hash": hashes})
+        earlier, later = (
+            with_places(rest.filter(is_free & own), "hash") for own in (~is_later, is_later)
+        )
+        equal = earlier.join(later, on=["hash", "place"]).select("at", "at_right").to_numpy()
+        pairs = np.concatenate([best, equal])
+        return pl.DataFrame(
+            {"number": numbers.gather(pairs[:, 0]), "row": pairs[:, 1] - len(numbers)}
+        )
 
     def identity_marks(self, cells: pl.Series) -> pl.DataFrame:
-        """`row, mark`: a hash of the name with each telling value, or alone if there is none."""
+        """`row, mark, telling`: a hash of the name alone (0), and with each other value.
+
+        `telling` is 2 for values such as an email or birth date, and 1 for the rest.
+        """
         records, settings = self._open(cells.clear(), cells)
         names = np.zeros(len(records), np.int64)
-        told = [(np.empty(0, np.int32), np.empty(0, np.int64))]
+        rows, marks, telling = [np.arange(len(records))], [names.copy()], [names.copy()]
         for entity_type in members_by_type(records):
             for claims, _ in clean_fields(records, settings, entity_type):
                 prior = KINDS[claims.field.kind].slots[0].prior(entity_type)
                 hashes = mixed(claims.items.hash.take(claims.item), salt_of(claims.field.name))
                 if prior and prior.role & NAME:
                     names[claims.record[::-1]] = hashes[::-1]
-                elif prior and (prior.role & DISTINCTIVE or prior.max_holders):
-                    told.append((claims.record, hashes))
-        rows, hashes = map(np.concatenate, zip(*told, strict=True))
-        bare = np.setdiff1d(np.flatnonzero(names), rows)
-        marks = np.append(hashes + names.take(rows), names.take(bare))
-        return pl.DataFrame({"row": np.append(rows, bare), "mark": marks})
+                elif prior and claims.field.kind not in _SHARED_BY_NAMESAKES:
+                    rows.append(claims.record.astype(np.int64))
+                    marks.append(hashes)
+                    telling.append(
+                        np.full(
+                            len(hashes), 1 + bool(prior.role & DISTINCTIVE or prior.max_holders)
+                        )
+                    )
+        row, level = np.concatenate(rows), np.concatenate(telling)
+        found = pl.DataFrame(
+            {"row": row, "mark": np.concatenate(marks) + names.take(row), "telling": level}
+        )
+        return found.filter((names.take(row) != 0) | (level == 2))

@@ -1,6 +1,7 @@
 """A file's rows as records: their ids, their cells as they will be stored, and hashes of those."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -29,7 +30,7 @@ class Incoming:
     headers: list[str]
     records: pl.DataFrame  # row (its place here), id, has_own_id, digest, gist, cells
 
-    @property
+    @cached_property
     def counts_up(self) -> bool:
         """Whether the ids could be row numbers."""
         numbers = self.records["id"].cast(pl.Int64, strict=False)
@@ -50,7 +51,7 @@ def with_known_headers(table: Table, known: list[str]) -> Table:
     return replace(table, frame=table.frame.rename(renames))
 
 
-def _is_bookkeeping(header: str) -> bool:
+def is_bookkeeping(header: str) -> bool:
     hints = hints_in(header)
     return bool(hints) and hints[0].kind in _BOOKKEEPING
 
@@ -65,7 +66,7 @@ def _row_hashes(columns: list[pl.Series], height: int) -> tuple[Longs, Longs]:
     digest, gist = np.zeros((2, height), np.int64)
     for column, own in zip(columns, in_parallel(hashes, columns), strict=True):
         digest += own
-        gist += 0 if _is_bookkeeping(column.name) else own
+        gist += 0 if is_bookkeeping(column.name) else own
     return mixed(digest), mixed(gist)
 
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 import polars as pl
 import sqlalchemy as sa
 
+from samewise.formats.inference.guess import EMPTY
 from samewise.formats.table import Table
-from samewise.schema.settings import Source
+from samewise.schema.settings import IGNORE, Source
 from samewise.workspace.catalog import StoredSource
 from samewise.workspace.changes import Changes
 from samewise.workspace.deciding.ledger import rekeyed
 from samewise.workspace.loading import guards
 from samewise.workspace.loading.comparing import Comparer
-from samewise.workspace.loading.erasing import without_erased
-from samewise.workspace.loading.incoming import Incoming, incoming_records
-from samewise.workspace.loading.matching import Matching, match
+from samewise.workspace.loading.erased_marks import erased_rows
+from samewise.workspace.loading.incoming import Incoming, incoming_records, is_bookkeeping
+from samewise.workspace.loading.matching import Matching, match, other_records, other_rows
 from samewise.workspace.operation import Operation
 from samewise.workspace.reports import SourceReport
 from samewise.workspace.store import bulk, tables
@@ -22,6 +23,8 @@ from samewise.workspace.store.queries import among, next_number
 
 _RECORDS = tables.records.c
 _WAS_LIVE = pl.col("state") == "live"
+_IS_NEW_VERSION = pl.col("digest") != pl.col("digest_new")
+_NEW_ID = pl.when("has_own_id_new").then("id_new").otherwise("id")
 
 
 @dataclass
@@ -31,10 +34,10 @@ class Intake:
     op: Operation
     replacing: bool
     changes: Changes = field(default_factory=Changes)
-    objections: list[str] = field(default_factory=list)  # reasons to stop, unless it is confirmed
+    doubts: list[guards.Doubt] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._earlier_sources = list(self.op.catalog.sources)
+        self._earlier_sources, self._ids = list(self.op.catalog.sources), rekeyed(self.op.db)
 
     def take(self, table: Table, given: Source) -> SourceReport:
         op, incoming = self.op, incoming_records(table, given)
@@ -42,17 +45,21 @@ class Intake:
         reading = op.reading.sources.get(table.name, given)
         comparer = Comparer(op.db, reading, source.headers, incoming.headers)
         found = match(op.db, incoming, source, comparer, self.replacing)
-        unpaired = incoming.records.join(found.pairs, on="row", how="anti", maintain_order="left")
-        added = without_erased(op, source.number, unpaired, found, comparer)
+        erased = erased_rows(op, source.number, incoming, found, comparer)
+        found = found._replace(
+            pairs=other_rows(found.pairs, erased), reused=other_rows(found.reused, erased)
+        )
         paired = found.pairs.join(found.known, on="number").join(
             incoming.records, on="row", suffix="_new"
         )
-        absent = found.known.join(found.pairs, on="number", how="anti")
 
-        removed = self._remove(absent, found, incoming)
-        updated, returned = self._update(paired)
-        added = self._add(source, added)
-        self._check(incoming, source, found, added, removed)
+        removed = self._remove(found, incoming)
+        updated, returned = self._update(self._refresh(paired, reading))
+        added = self._add(source, other_rows(other_rows(incoming.records, found.pairs), erased))
+        self.doubts += self._doubts(incoming, source, found, added, removed)
+        if updated:
+            filled = [header for header, column in reading.columns.items() if column.note != EMPTY]
+            self.doubts += guards.lost_columns(incoming, source, filled)
         self._note_predecessors(
             found.rekeyed.join(added, on="row", suffix="_new"), removed, returned
         )
@@ -61,7 +68,7 @@ class Intake:
         if added.height or updated or returned:
             self.changes.sources.add(source.number)
         if size == added.height > 0:
-            own = added.select("source", "id", "created_at", "changed_at", "cells")
+            own = added.select("source", "id", "created_at", "changed_at", "gist", "cells")
             self.changes.at_hand[source.number] = pl.DataFrame(
                 [added["number"].alias("record"), *own]
             )
@@ -71,14 +78,13 @@ class Intake:
             updated=len(updated),
             removed=len(removed),
             unchanged=paired.height - len(updated) - len(returned),
-            erased=unpaired.height - added.height,
+            erased=erased.height,
             notes=table.notes,
         )
 
     def _new_source(self, incoming: Incoming) -> StoredSource:
         catalog = self.op.catalog
-        if objection := guards.repeated_source(catalog, incoming, self._earlier_sources):
-            self.objections.append(objection)
+        self.doubts += guards.repeated_source(catalog, incoming, self._earlier_sources)
         number = max(catalog.sources, default=0) + 1
         catalog.sources[number] = StoredSource(
             number, incoming.name, 0, "", incoming.headers, {}, 0.5
@@ -96,27 +102,50 @@ class Intake:
             update = sa.update(tables.records).where(among(self.op.db, _RECORDS.number, numbers))
             self.op.db.execute(update.values(**values))
 
-    def _remove(self, absent: pl.DataFrame, found: Matching, incoming: Incoming) -> list[int]:
-        """A record whose id went to something else never returns. Row numbers are just given up."""
-        superseded = pl.col("number").is_in(found.reused["number"].implode())
-        removed = absent.filter(_WAS_LIVE, superseded | self.replacing)["number"].sort()
+    def _remove(self, found: Matching, incoming: Incoming) -> list[int]:
+        """A record whose id went to something else gets a made-up one, and pairs by content."""
+        absent = other_records(found.known, found.pairs)
+        is_reused = pl.col("number").is_in(found.reused["number"].implode())
+        removed = absent.filter(_WAS_LIVE, is_reused | self.replacing)["number"].sort()
+        displaced = absent.join(incoming.records.filter("has_own_id"), on="id", how="semi")
+        if not found.is_renumbered:
+            displaced = displaced.filter(is_reused)
         self._set(removed, state="removed")
-        self._set(found.reused["number"], state="superseded")
-        if found.is_renumbered:
-            displaced = absent.join(incoming.records, on="id", how="semi")["number"]
-            new_id = _RECORDS.id + "~" + sa.cast(_RECORDS.number, sa.Text)
-            self._set(displaced, id=new_id, has_own_id=False)
+        self._set(
+            displaced["number"],
+            id=_RECORDS.id + "~" + sa.cast(_RECORDS.number, sa.Text),
+            has_own_id=False,
+        )
         self.changes.removed += removed.to_list()
+        if found.is_renumbered and not self.replacing:
+            self.changes.updated += displaced.filter(_WAS_LIVE)["number"].to_list()
+            self.changes.sources |= set(displaced.filter(_WAS_LIVE)["source"])
         return removed.to_list()
 
-    def _update(self, paired: pl.DataFrame) -> tuple[list[int], list[int]]:
+    def _refresh(self, paired: pl.DataFrame, reading: Source) -> pl.DataFrame:
+        """Note the records that are as they were, but for bookkeeping. Returns the others."""
+        bookkeeping = (
+            column for header, column in reading.columns.items() if is_bookkeeping(header)
+        )
+        is_idle = all(column.kind == IGNORE and not column.is_carried for column in bookkeeping)
+        content = "gist" if is_idle else "digest"
+        is_same = (
+            (pl.col(content) == pl.col(f"{content}_new")) & (pl.col("id") == _NEW_ID) & _WAS_LIVE
+        )
+        self._set(paired.filter(is_same, ~_IS_NEW_VERSION)["number"], seen_at=self.op.now)
+        restamped = paired.filter(is_same, _IS_NEW_VERSION).sort("number")
+        bulk.overwrite(self.op.db, tables.contents, restamped.select("cells", record="number"))
+        bulk.overwrite(
+            self.op.db,
+            tables.records,
+            restamped.with_columns(digest="digest_new", seen_at=self.op.now),
+        )
+        return paired.filter(~is_same).sort("number")
+
+    def _update(self, changed: pl.DataFrame) -> tuple[list[int], list[int]]:
         """Returns the records that changed, and those that are back."""
-        op, is_new_version = self.op, pl.col("digest") != pl.col("digest_new")
-        new_id = pl.when("has_own_id_new").then("id_new").otherwise("id")
-        differs = is_new_version | (new_id != pl.col("id")) | ~_WAS_LIVE
-        self._set(paired.filter(~differs)["number"], seen_at=op.now)
-        changed = paired.filter(differs).sort("number")
-        versions, contents = changed.filter(is_new_version), tables.contents.c
+        op = self.op
+        versions, contents = changed.filter(_IS_NEW_VERSION), tables.contents.c
         past = sa.select(
             contents.record,
             sa.literal(op.number),
@@ -131,13 +160,13 @@ class Intake:
         )
         bulk.overwrite(op.db, tables.contents, versions.select("cells", record="number"))
         rows = changed.with_columns(
-            id=new_id,
+            id=_NEW_ID,
             state=pl.lit("live"),
-            has_own_id=pl.col("has_own_id") | pl.col("has_own_id_new"),
+            has_own_id=pl.col("has_own_id") | (pl.col("id") != _NEW_ID),
             digest="digest_new",
             gist="gist_new",
             created_at=pl.col("created_at").replace(0, op.now),
-            changed_at=pl.when(is_new_version).then(op.now).otherwise("changed_at"),
+            changed_at=pl.when(_IS_NEW_VERSION).then(op.now).otherwise("changed_at"),
             seen_at=op.now,
         )
         bulk.overwrite(op.db, tables.records, rows)
@@ -170,32 +199,17 @@ class Intake:
         self.changes.added += rows["number"].to_list()
         return rows
 
-    def _check(
+    def _doubts(
         self, incoming: Incoming, source: StoredSource, found: Matching, added: pl.DataFrame,
         removed: list[int],
-    ) -> None:  # fmt: skip
-        warnings, name = self.op.warnings, incoming.name
-        warnings += (scheme := list(guards.changed_id_scheme(incoming, found, added)))
-        if reuse := guards.reuse_of_ids(incoming, found):
-            message, stops = reuse
-            if stops:
-                self.objections.append(f"{message} If it is another list, name it with --source.")
-            else:
-                warnings.append(f"{message} Their earlier records were removed.")
-        ids, kept = rekeyed(self.op.db), set(found.pairs["number"] if removed else ())
-        lost = sum(kept.isdisjoint(ids.of(record)) for record in removed) - found.reused.height
-        if objection := guards.emptied_source(name, lost, source.size):
-            self.objections.append(" ".join([objection, *scheme]))
-        if found.is_renumbered:
-            warnings.append(
-                f"The ids of {name} are row numbers, so its records were paired by content."
-            )
-        lacking = [header for header in source.headers if header not in incoming.headers]
-        if lacking and not {*self.changes.updated}.isdisjoint(found.pairs["number"]):
-            warnings.append(
-                f"The file lacks columns that {name} has had ({', '.join(lacking[:5])}). "
-                "A row replaces its whole record, so those values are now past claims."
-            )
+    ) -> list[guards.Doubt]:  # fmt: skip
+        kept = set(found.pairs["number"] if removed else ())
+        lost = sum(kept.isdisjoint(self._ids.of(record)) for record in removed)
+        return [
+            *guards.reused_ids(incoming, source, found),
+            *guards.emptied_source(source, lost - found.reused.height),
+            *guards.changed_id_scheme(incoming, found, added),
+        ]
 
     def _note_predecessors(
         self, alike: pl.DataFrame, removed: list[int], returned: list[int]
@@ -203,7 +217,6 @@ class Intake:
         """A record under a new id carries on the entity, if the old id has gone."""
         replaced = alike.filter(pl.col("number").is_in(removed))
         self.changes.predecessors |= dict(replaced.select("number_new", "number").rows())
-        ids = rekeyed(self.op.db)
         for record in returned:
-            if (first := min(ids.of(record))) != record:
+            if (first := min(self._ids.of(record))) != record:
                 self.changes.predecessors[record] = first

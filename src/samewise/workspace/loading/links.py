@@ -53,30 +53,37 @@ def _stated(op: Operation, number: int, changes: Changes, anew: bool) -> pl.Data
     which = [] if anew else [among(op.db, tables.records.c.number, changes.current)]
     records = fetch_live(op.db, tables.records.c.source == number, *which)
     rows = as_table("", list(columns), records["record"], records["cells"]).frame
-    names = "|".join(pl.escape_regex(source.name) for source in op.catalog.sources.values())
     reference = pl.col("reference")
     stated = pl.concat(
         rows.select(
             record=pl.first().cast(pl.Int64),
             role=pl.lit(_role(header)),
             reference=pl.col(header).str.extract_all(r"[^;|\x00]+"),
-            named=pl.lit(target or None, pl.String),
+            target_source=pl.lit(target or None, pl.String),
         )
         for header, target in columns.items()
     )
     stated = stated.explode("reference").with_columns(reference.str.strip_chars())
     stated = stated.filter(reference.str.len_bytes().is_between(1, MAX_STORED_ID_BYTES))
-    return stated.unique(_KEY, keep="first").with_columns(
+    return stated.unique(_KEY, keep="first")
+
+
+def _addressed(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
+    """Split `SOURCE:ID`. Until that source is loaded, the whole of it passes for an id."""
+    names = "|".join(pl.escape_regex(source.name) for source in op.catalog.sources.values())
+    reference = pl.col("reference")
+    return links.with_columns(
         target_id=reference.str.replace(f"^({names}):", ""),
-        target_source=pl.coalesce(reference.str.extract(f"^({names}):"), "named"),
+        target_source=pl.coalesce(reference.str.extract(f"^({names}):"), "target_source"),
     )
 
 
 def _targets(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
-    """`links` with the target of each that has exactly one."""
+    """A link keeps a target that still fits. Otherwise it takes the only one, live ones first."""
     records = tables.records.c
-    query = sa.select(records.number, records.source, records.id).where(
-        among(op.db, records.id, links["target_id"].unique()), records.state == "live"
+    query = sa.select(records.number, records.source, records.id, records.state).where(
+        among(op.db, records.id, links["target_id"].unique()),
+        records.state.in_(["live", "removed"]),
     )
     names = {number: source.name for number, source in op.catalog.sources.items()}
     types = {name: s.type for name, s in op.reading.sources.items() if not s.is_mixed}
@@ -91,32 +98,41 @@ def _targets(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
     suits = (wanted == held).fill_null(True)
     found = links.join(found, left_on="target_id", right_on="id")
     found = found.filter(is_named, pl.col("number") != pl.col("record"))
-    found = found.filter(suits | pl.col("target_source").is_not_null()).filter(
-        pl.len().over(_KEY) == 1
-    )
+    found = found.filter(suits | pl.col("target_source").is_not_null())
+    merit = 2 * pl.col("number").eq_missing(pl.col("target")) + (pl.col("state") == "live")
+    found = found.filter(merit == merit.max().over(_KEY)).filter(pl.len().over(_KEY) == 1)
     return links.update(found.select(*_KEY, target="number"), on=_KEY)
 
 
+def _take_out(op: Operation, which: sa.ColumnElement[bool]) -> pl.DataFrame:
+    links = bulk.fetch(op.db, sa.select(tables.links).where(which))
+    op.db.execute(sa.delete(tables.links).where(which))
+    return links
+
+
+def _waiting(op: Operation, changes: Changes) -> sa.ColumnElement[bool]:
+    """The links that may mean one of the records that came or went."""
+    records = tables.records.c
+    own = among(op.db, records.number, [*changes.current.tolist(), *changes.removed])
+    names = (op.catalog.sources[number].name for number in changes.at_hand)
+    return sa.or_(
+        _LINKS.target_id.in_(sa.select(records.id).where(own)),
+        *(_LINKS.target_id.startswith(f"{name}:", autoescape=True) for name in names),
+    )
+
+
 def update_links(op: Operation, changes: Changes, anew: bool) -> list[int]:
-    """Store the links of changed records, or of all. Returns the records whose links-in changed."""
+    """Store the links of changed records, or of all. Returns the records that they lead to."""
     outdated = sa.true() if anew else among(op.db, _LINKS.record, changes.updated + changes.removed)
-    before = bulk.fetch(op.db, sa.select(tables.links).where(outdated))
-    op.db.execute(sa.delete(tables.links).where(outdated))
-    parts = [
-        before.clear(),
-        *(
-            _stated(op, number, changes, anew)
-            for number in op.catalog.sources
-            if anew or number in changes.sources
-        ),
-    ]
-    if op.db.scalar(sa.select(_LINKS.record).limit(1)):  # some may have waited for these records
-        ids = sa.select(tables.records.c.id).where(
-            among(op.db, tables.records.c.number, changes.current)
-        )
-        parts.append(bulk.fetch(op.db, sa.select(tables.links).where(_LINKS.target_id.in_(ids))))
-        op.db.execute(sa.delete(tables.links).where(_LINKS.target_id.in_(ids)))
-    links = pl.concat(parts, how="diagonal").select(before.columns)
-    links = _targets(op, links) if links.height else links
+    before = _take_out(op, outdated)
+    sources = op.catalog.sources.keys() if anew else changes.sources
+    stated = pl.concat(
+        [before.clear(), *(_stated(op, n, changes, anew) for n in sources)], how="diagonal"
+    )
+    links = stated.update(before.select(*_KEY, "target"), on=_KEY)
+    if op.db.scalar(sa.select(_LINKS.record).limit(1)):
+        links = pl.concat([links, _take_out(op, _waiting(op, changes))])
+    earlier = pl.concat([before["target"], links["target"]])
+    links = _targets(op, _addressed(op, links)) if links.height else links
     bulk.insert(op.db, tables.links, links.sort(_KEY))
-    return pl.concat([before["target"], links["target"]]).drop_nulls().unique().to_list()
+    return pl.concat([earlier, links["target"]]).drop_nulls().unique().to_list()

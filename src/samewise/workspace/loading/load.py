@@ -76,8 +76,10 @@ def take_in(
     tables: list[Table],
     settings: Settings,
     files: list[Path],
+    *,
     replacing: bool,
     confirmed: bool,
+    dry_run: bool,
 ) -> tuple[list[SourceReport], Changes | None]:
     """Store the records. The changes are None if there are none."""
     tables = [_respelt(op, table) for table in tables]
@@ -85,11 +87,14 @@ def take_in(
     is_reconfigured = intake.changes.needs_refit = _configure(op, tables, settings)
     op.progress("Storing records")
     reports = [intake.take(table, op.given.sources.get(table.name, Source())) for table in tables]
-    if intake.objections and not confirmed:
-        raise ConfirmationError(
-            f"{' '.join(intake.objections)} Nothing was loaded; to go ahead anyway, add --confirm."
-        )
-    op.warnings += intake.objections
+    messages = [doubt.message for doubt in intake.doubts]
+    if any(doubt.stops for doubt in intake.doubts) and not confirmed:
+        if not dry_run:
+            raise ConfirmationError(
+                f"{' '.join(messages)} Nothing was loaded; to go ahead anyway, add --confirm."
+            )
+        messages.append("A real load would stop here, unless it had --confirm.")
+    op.warnings += messages
     if not (intake.changes.count or intake.changes.needs_refit):
         op.save_settings()
         return reports, None
@@ -111,8 +116,8 @@ def reconfigure(op: Operation, config: str | Path | Settings | None) -> Changes:
         if (stored := op.catalog.source_named(name)) is None:
             op.warnings.append(_WAITING.format(name))
             continue
-        for header in {*source.columns, *source.references} - {*stored.headers}:
-            raise SettingsError(f"the settings name a column {header!r} that {name} lacks")
+        if unknown := sorted({*source.columns, *source.references} - {*stored.headers}):
+            raise SettingsError(f"the settings name a column {unknown[0]!r} that {name} lacks")
     op.configure(settings)
     op.log("rebuild", new_settings=config is not None)
     return Changes(needs_refit=True)

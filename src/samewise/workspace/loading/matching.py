@@ -5,9 +5,8 @@ from typing import NamedTuple
 import polars as pl
 import sqlalchemy as sa
 
-from samewise.formats.records import places_among_equals
 from samewise.workspace.catalog import StoredSource
-from samewise.workspace.loading.comparing import PAIRS, Comparer
+from samewise.workspace.loading.comparing import PAIRS, Comparer, with_places
 from samewise.workspace.loading.incoming import Incoming
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among
@@ -22,94 +21,92 @@ class Matching(NamedTuple):
     pairs: pl.DataFrame  # `number, row`
     reused: pl.DataFrame = _NO_PAIRS  # the row has the record's id, but is something else
     rekeyed: pl.DataFrame = _NO_PAIRS  # the row has another id, but looks like the record
+    renamed: int = 0  # pairs whose names differ
     is_renumbered: bool = False  # the ids proved to be row numbers
+
+
+def other_rows(rows: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    return rows.join(pairs, on="row", how="anti", maintain_order="left")
+
+
+def other_records(known: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    return known.join(pairs, on="number", how="anti", maintain_order="left")
 
 
 def _known(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> pl.DataFrame:
     """Live records first, and then the latest."""
-    records = tables.records.c
-    query = sa.select(tables.records).where(records.state.in_(["live", "removed", "expected"]))
-    known = bulk.fetch(db, query.where(*conditions))
-    return known.sort(~_IS_LIVE, pl.when(_IS_LIVE).then("number").otherwise(-pl.col("number")))
+    query = sa.select(tables.records).where(tables.records.c.state != "erased", *conditions)
+    order = ~_IS_LIVE, pl.when(_IS_LIVE).then("number").otherwise(-pl.col("number"))
+    return bulk.fetch(db, query).sort(order)
 
 
-def _rest(frame: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-    return frame.join(
-        pairs, on="row" if "row" in frame.columns else "number", how="anti", maintain_order="left"
-    )
-
-
-def _with_places(frame: pl.DataFrame, column: str) -> pl.DataFrame:
-    return frame.with_columns(place=places_among_equals(frame[column].to_numpy(writable=True)))
-
-
-def _pair_equal(rows: pl.DataFrame, known: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
-    """Pair on each column in turn. Among equal records, the first goes with the first."""
+def _pair_equal(rows: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Those that are equal, and then those that are equal but for bookkeeping."""
     pairs = _NO_PAIRS
-    for column in columns if rows.height and known.height else ():
-        left, right = (
-            _rest(rows.select("row", column), pairs),
-            _rest(known.select("number", column), pairs),
-        )
-        found = _with_places(left, column).join(_with_places(right, column), on=[column, "place"])
-        pairs = pl.concat([pairs, found.select(*PAIRS)])
+    for column in ("digest", "gist") if rows.height and known.height else ():
+        left = with_places(other_rows(rows.select("row", column), pairs), column)
+        right = with_places(other_records(known.select("number", column), pairs), column)
+        pairs = pl.concat([pairs, left.join(right, on=[column, "place"]).select(*PAIRS)])
     return pairs
 
 
-def _pair_alike(
-    incoming: Incoming, rows: pl.DataFrame, known: pl.DataFrame, comparer: Comparer
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The pairs that are equal but for bookkeeping, and those with the same identifying fields."""
-    known = known.filter(pl.col("state") != "expected")
-    equal = _pair_equal(rows, known, ("digest", "gist"))
-    free = _rest(known, equal)["number"], incoming.records["cells"], _rest(rows, equal)["row"]
-    return equal, comparer.successors(*free)
+class _Matcher(NamedTuple):
+    incoming: Incoming
+    known: pl.DataFrame
+    comparer: Comparer
 
+    def _free(self, pairs: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        known = other_records(self.known, pairs).filter(pl.col("state") != "expected")
+        return other_rows(self.incoming.records, pairs), known
 
-def _by_id(incoming: Incoming, known: pl.DataFrame) -> pl.DataFrame:
-    holders = known.filter("has_own_id").unique("id", keep="first")
-    pairs = incoming.records.filter("has_own_id").join(holders, on="id", suffix="_old")
-    is_changed = (pl.col("digest") != pl.col("digest_old")) & (pl.col("state") != "expected")
-    return pairs.select(*PAIRS, "cells", is_changed=is_changed)
-
-
-def _renumbered(
-    incoming: Incoming, known: pl.DataFrame, by_id: pl.DataFrame, comparer: Comparer
-) -> Matching | None:
-    """If most rows that changed are stored under other numbers, the ids are row numbers."""
-    changed, unchanged = by_id.filter("is_changed"), by_id.filter(~pl.col("is_changed"))
-    if changed.height < 2 or not incoming.counts_up:
-        return None
-    free = _rest(incoming.records, unchanged), _rest(known, unchanged)
-    found = pl.concat(_pair_alike(incoming, *free, comparer))
-    stayed = found.join(changed, on=list(PAIRS), how="semi")
-    if found.height - stayed.height < max(2, changed.height / 2):
-        return None
-    return Matching(known, pl.concat([unchanged.select(*PAIRS), found]), is_renumbered=True)
-
-
-def _with_id_less(
-    incoming: Incoming, found: Matching, comparer: Comparer, is_whole: bool, replacing: bool
-) -> Matching:
-    """Pair what is left by content. Where both sides have ids of their own, only take note."""
-    rows, known = _rest(incoming.records, found.pairs), _rest(found.known, found.pairs)
-    rows, known = _rest(rows, found.reused), _rest(known, found.reused)
-    has_id_less = not (rows["has_own_id"].all() and known["has_own_id"].all())
-    if replacing or (is_whole and has_id_less):
-        equal, alike = _pair_alike(incoming, rows, known, comparer)
-        paired = found.pairs.height + equal.height + alike.height
-        size = min(incoming.records.height, found.known.filter(_IS_LIVE).height)
-        is_reload = replacing or paired >= _RELOAD_SHARE * size
-        candidates = pl.concat([equal, alike if is_reload else _NO_PAIRS])
-    else:
-        candidates = _pair_equal(
-            rows, known.filter(pl.col("state") != "expected"), ("digest", "gist")
+    def _pair_alike(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        rows, known = self._free(pairs)
+        return self.comparer.successors(
+            known["number"], self.incoming.records["cells"], rows["row"]
         )
-    both_have_ids = candidates.join(rows.filter("has_own_id"), on="row", how="semi").join(
-        known.filter("has_own_id"), on="number", how="semi"
-    )
-    pairs = pl.concat([found.pairs, _rest(candidates, both_have_ids)])
-    return found._replace(pairs=pairs, rekeyed=both_have_ids)
+
+    def _share(self, paired: int) -> float:
+        return paired / max(
+            min(self.incoming.records.height, self.known.filter(_IS_LIVE).height), 1
+        )
+
+    def renumbered(self, by_id: pl.DataFrame, changed: pl.DataFrame) -> Matching | None:
+        """If rows are stored under other numbers than their ids, those are row numbers."""
+        unchanged = other_rows(by_id, changed).select(*PAIRS)
+        found = _pair_equal(*self._free(unchanged))
+        if found.height or changed["is_unlike"].any():
+            found = pl.concat([found, self._pair_alike(pl.concat([unchanged, found]))])
+        if found.join(by_id, on=list(PAIRS), how="anti").is_empty():
+            return None
+        in_place = other_records(other_rows(changed.filter(~pl.col("is_unlike")), found), found)
+        pairs = pl.concat([unchanged, found, in_place.select(*PAIRS)])
+        return (
+            Matching(self.known, pairs, is_renumbered=True)
+            if self._share(pairs.height) >= 0.5
+            else None
+        )
+
+    def by_id_and_content(
+        self, by_id: pl.DataFrame, changed: pl.DataFrame, is_whole: bool, replacing: bool
+    ) -> Matching:
+        """Where both sides have ids of their own, equal content is only noted."""
+        reused = changed.filter("is_unlike").select(*PAIRS)
+        pairs = other_rows(by_id, reused).select(*PAIRS)
+        rows, known = self._free(pairs)
+        found = _pair_equal(rows, known)
+        if replacing or (is_whole and not (rows["has_own_id"].all() and known["has_own_id"].all())):
+            alike = self._pair_alike(pl.concat([pairs, found]))
+            if (
+                replacing
+                or self._share(pairs.height + found.height + alike.height) >= _RELOAD_SHARE
+            ):
+                found = pl.concat([found, alike])
+        keeping_id = other_records(known.filter("has_own_id"), reused)
+        rekeyed = found.join(rows.filter("has_own_id"), on="row", how="semi")
+        rekeyed = rekeyed.join(keeping_id, on="number", how="semi")
+        pairs = pl.concat([pairs, other_rows(found, rekeyed)])
+        renamed = changed.filter(pl.col("is_renamed") & ~pl.col("is_unlike")).height
+        return Matching(self.known, pairs, reused, rekeyed, renamed)
 
 
 def match(
@@ -117,15 +114,17 @@ def match(
 ) -> Matching:
     """A file much smaller than its source only adds to it, and is not compared with all of it."""
     records, rows = tables.records.c, incoming.records
-    is_whole, own = replacing or 2 * rows.height >= source.size, records.source == source.number
-    known = _known(db, own) if is_whole else _known(db, own, among(db, records.id, rows["id"]))
-    by_id = _by_id(incoming, known)
-    if not is_whole and len(new := _rest(rows, by_id)["gist"]):
-        equal = _known(db, own, among(db, records.gist, new))
-        known = pl.concat([known, _rest(equal, known)])
-    if renumbered := _renumbered(incoming, known, by_id, comparer):
-        return renumbered
-    changed = by_id.filter("is_changed")
-    reused = changed.filter(comparer.unlike(changed)).select(*PAIRS)
-    found = Matching(known, _rest(by_id, reused).select(*PAIRS), reused)
-    return _with_id_less(incoming, found, comparer, is_whole, replacing)
+    is_whole, wanted = (
+        replacing or 2 * rows.height >= source.size,
+        [records.source == source.number],
+    )
+    if not is_whole:
+        wanted.append(among(db, records.id, rows["id"]) | among(db, records.gist, rows["gist"]))
+    known = _known(db, *wanted)
+    by_id = rows.filter("has_own_id").join(known.unique("id", keep="first"), on="id", suffix="_old")
+    changed = by_id.filter(pl.col("gist") != pl.col("gist_old"), pl.col("state") != "expected")
+    changed = comparer.with_changes(changed.select(*PAIRS, "cells"))
+    matcher = _Matcher(incoming, known, comparer)
+    may_be_renumbered = (replacing or (is_whole and changed.height)) and incoming.counts_up
+    renumbered = matcher.renumbered(by_id, changed) if may_be_renumbered else None
+    return renumbered or matcher.by_id_and_content(by_id, changed, is_whole, replacing)

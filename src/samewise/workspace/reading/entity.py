@@ -25,7 +25,7 @@ class GoldenValue:
 @dataclass(frozen=True)
 class Member:
     record: str
-    state: str  # live, removed, or superseded once its id went to something else
+    state: str  # live or removed
     first_seen: str
     last_seen: str
     joined_at: str

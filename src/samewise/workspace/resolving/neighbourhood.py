@@ -150,7 +150,7 @@ def revise(
     untried = np.concatenate([no_pairs(), *(reach.pairs for reach in reaches)])
 
     known = np.concatenate([no_pairs(), *(shelf.edges(size) for shelf in index.shelves.values())])
-    declared = np.concatenate([decided.same, decided.same_id])
+    declared = decided.declared
     near = _connected_to(np.append(touched, untried), np.concatenate([known, declared]), size)
     if (opened := _open(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
         return None, index

@@ -48,7 +48,7 @@ records = _table(
     _key("number"),
     _column("source"),
     _column("id", sa.Text),
-    _column("state", sa.Text),  # live, removed, superseded, expected or erased
+    _column("state", sa.Text),  # live, removed, expected (since a rekey) or erased
     _column("has_own_id", sa.Boolean),
     _column("digest", sa.BigInteger),  # a hash of its cells
     _column("gist", sa.BigInteger),  # the same without row numbers and load times
@@ -112,7 +112,7 @@ decisions = _table(
     _key("event"),
     _column("verdict", sa.Text),  # same, different, unsure, rekey, or parted by an undo
     _column("sides", sa.Text),  # JSON: lists of records, each led by the one that was named
-    _column("entities", sa.Text),  # JSON: the entity of each side at the time
+    _column("at", sa.BigInteger),
     _optional("undone_by"),
 )
 tasks = _table(

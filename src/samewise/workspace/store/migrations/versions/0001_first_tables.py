@@ -27,7 +27,7 @@ def upgrade() -> None:
         sa.Column("event", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("sides", sa.Text(), nullable=False),
-        sa.Column("entities", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
         sa.Column("undone_by", sa.Integer()),
         sa.PrimaryKeyConstraint("event"),
     )
