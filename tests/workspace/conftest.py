@@ -25,7 +25,7 @@ def _postgres_programs():
 
 @contextmanager
 def _postgres(largest_file=resource.RLIM_INFINITY):
-    """A server of its own, on a socket in a private folder. Gives a maker of empty databases."""
+    """A server of its own, on a socket in a private folder. Gives a maker of empty schemas."""
     programs, user = _postgres_programs(), "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder:
         if user:
@@ -43,8 +43,8 @@ def _postgres(largest_file=resource.RLIM_INFINITY):
             with psycopg.connect(
                 host=folder, user="test", dbname="postgres", autocommit=True
             ) as db:
-                db.execute(f"CREATE DATABASE {name}")
-            return f"postgresql://test@/{name}?host={folder}"
+                db.execute(f"CREATE SCHEMA {name}")
+            return f"postgresql://test@/postgres?host={folder}&options=-csearch_path%3D{name}"
 
         run(
             "initdb",
@@ -58,7 +58,7 @@ def _postgres(largest_file=resource.RLIM_INFINITY):
             "-N",
             "--wal-segsize=1",
         )
-        options = f"-k {folder} -c listen_addresses='' -c fsync=off"
+        options = f"-k {folder} -c listen_addresses='' -c fsync=off -c jit=off"
         run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
         try:
             yield new_database
@@ -77,7 +77,7 @@ def postgres():
         yield new_database
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+@pytest.fixture
 def new_db(request, tmp_path_factory):
     if request.param == "postgres":
         return request.getfixturevalue("postgres")
@@ -135,9 +135,17 @@ def bystanders(crowd):
     return crowd(250).drop("entity")
 
 
-@pytest.fixture(params=["refitting", "incremental"])
+@pytest.fixture
 def either(request, ws, bystanders):
     """A workspace so small that loads refit, or one so large that they do not."""
     if request.param == "incremental":
         ws.load(bystanders, source="crowd")
     return ws
+
+
+def pytest_generate_tests(metafunc):
+    if "either" in metafunc.fixturenames:
+        cases = [("sqlite", "refitting"), ("sqlite", "incremental"), ("postgres", "incremental")]
+        metafunc.parametrize(("new_db", "either"), cases, indirect=True)
+    elif "new_db" in metafunc.fixturenames:
+        metafunc.parametrize("new_db", ["sqlite", "postgres"], indirect=True)

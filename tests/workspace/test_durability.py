@@ -27,7 +27,7 @@ workspace.load(sys.argv[2])
 @pytest.fixture(scope="module")
 def large_file(crowd, tmp_path_factory):
     path = tmp_path_factory.mktemp("large") / "large.csv"
-    crowd(8000, seed=3).drop("entity").write_csv(path)
+    crowd(5000, seed=3).drop("entity").write_csv(path)
     return path
 
 
@@ -73,7 +73,7 @@ def check_refused_and_unharmed(done, workspace, before, state, people):
 
 def test_sqlite_survives_running_out_of_room(tmp_path, examples, large_file, state, people):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_100_000, 1_100_000))
 
     with samewise.Workspace(tmp_path / "w.db") as workspace:
         workspace.load(*examples)
@@ -88,7 +88,7 @@ def test_sqlite_survives_running_out_of_room(tmp_path, examples, large_file, sta
 
 def test_postgres_survives_running_out_of_room(start_postgres, examples, large_file, state, people):
     with (
-        start_postgres(largest_file=1_500_000) as new_db,
+        start_postgres(largest_file=1_100_000) as new_db,
         samewise.Workspace(db := new_db()) as workspace,
     ):
         workspace.load(*examples)

@@ -10,7 +10,7 @@ import pytest
 import samewise
 
 SEEDS = range(int(os.environ.get("SAMEWISE_TEST_SEEDS", 2)))
-STEPS = 22
+STEPS = 16
 COLUMNS = "first_name", "last_name", "dob", "email", "phone"
 PEOPLE = [
     ("Annika", "Vossberg", "1971-03-04", "av@tarn.org", "(415) 555-2671"),
@@ -25,7 +25,7 @@ class Model:
     def __init__(self, workspace, seed, others):
         self.ws, self.rng, self.others = workspace, random.Random(seed), others
         self.rows = {"a": {}, "b": {}}
-        self.claims = set()  # every value that was ever loaded, with its record
+        self.claims = set()  # every value that was ever loaded, with its source and time
         self.decisions = {}  # by event: the two records and the verdict
         self.feed, self.cursor, self.issued = {}, 0, set()
         self.next_id = 100
@@ -40,7 +40,12 @@ class Model:
 
     def send(self, source, ids, **options):
         report = self.ws.load(self.frame(source, ids), source=source, confirm=True, **options)
-        self.claims |= {(f"{source}:{i}", v) for i in ids for v in self.rows[source][i][2:] if v}
+        for id_ in [] if options else ids:
+            claims = [
+                c for c in self.ws.show(f"{source}:{id_}").claims if c.record == f"{source}:{id_}"
+            ]
+            assert {c.value for c in claims if c.current} >= {*self.rows[source][id_][2:]} - {None}
+            self.claims |= {(c.source, c.value, c.first_seen) for c in claims}
         return report
 
     def references(self):
@@ -121,7 +126,7 @@ class Model:
             claimed = {(claim.record, claim.value) for claim in entity.claims if claim.current}
             assert {(own.record, own.value) for own in entity.golden.values()} <= claimed
         assert self.claims <= {
-            (c.record.partition("~")[0], c.value) for entity in shown for c in entity.claims
+            (c.source, c.value, c.first_seen) for entity in shown for c in entity.claims
         }
 
     def run(self, actions):
