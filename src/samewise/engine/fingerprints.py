@@ -22,6 +22,7 @@ from samewise.fields.keys import RARE_WORDS
 from samewise.fields.kind import NAME, SITE
 
 Name = TypeVar("Name")
+Hashes = TypeVar("Hashes", Ints, Longs)
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,36 @@ def _holding(column: Ints | Longs, sought: Ints | Longs) -> tuple[Longs, Longs]:
     return rows, codes.take(rows).astype(np.int64)
 
 
+def _recounted(earlier: Hashes, counted: Hashes, now: Hashes) -> Hashes:
+    """`earlier`, in which those that were `counted` again give way to `now`."""
+    kept = np.setdiff1d(earlier, counted.take(_holding(counted, earlier)[0]))
+    return np.union1d(kept, now)
+
+
+def _recount_values(
+    prints: Fingerprints, changed: Ints, key: str, earlier: Ints
+) -> tuple[Ints, Longs]:
+    """One slot's common values, and the rows whose value has become one or stopped being one."""
+    rows, codes = _holding(prints.marks[key], changed)
+    found = sharing(codes, prints.name.take(rows), np.bincount(codes), prints.limits[key])
+    marks, is_shared = prints.marks[key].take(rows), found.is_shared.take(codes)
+    return _recounted(earlier, changed, marks[is_shared]), rows[
+        is_shared != np.isin(marks, earlier)
+    ]
+
+
+def _recount_chains(
+    prints: Fingerprints, names: Longs, key: str, earlier: Longs, common: dict[str, Ints]
+) -> tuple[Longs, Longs]:
+    """The same for the names that are found at many sites."""
+    rows, sites = _holding(prints.name, names)[0], prints.sites[key].astype(np.int64)
+    rows = rows[sites.take(rows) != 0]
+    if key in common:
+        rows = rows[~np.isin(prints.marks[key].take(rows), common[key])]
+    chains = _recounted(earlier, names, prints.name.take(chain_rows(rows, prints.name, sites.take)))
+    return chains, rows.take(_holding(prints.name.take(rows), np.setxor1d(earlier, chains))[0])
+
+
 def recount_common(
     prints: Fingerprints, changed: Fingerprints, before: Common
 ) -> tuple[Common, Ints]:
@@ -129,26 +160,17 @@ def recount_common(
 
     Only the values and names in `changed`, the rows that came or went, are counted again.
     """
-    values, chains, flipped = dict(before.values), dict(before.chains), [np.empty(0, np.int64)]
-    for key in changed.marks.keys() & prints.marks.keys():
-        rows, codes = _holding(prints.marks[key], changed.marks[key])
-        found = sharing(codes, prints.name.take(rows), np.bincount(codes), prints.limits[key])
-        marks, is_shared = prints.marks[key].take(rows), found.is_shared.take(codes)
-        earlier = values.get(key, marks[:0])
-        flipped.append(rows[is_shared != np.isin(marks, earlier)])
-        values[key] = np.union1d(earlier[~np.isin(earlier, changed.marks[key])], marks[is_shared])
-    names = np.append(changed.name, prints.name.take(np.concatenate(flipped)))
-    for key, sites in prints.sites.items():
-        rows = _holding(prints.name, names)[0]
-        rows = rows[sites.take(rows) != 0]
-        if key in values:
-            rows = rows[~np.isin(prints.marks[key].take(rows), values[key])]
-        of_chains = chain_rows(rows, prints.name, sites.astype(np.int64).take)
-        earlier_names = chains.get(key, names[:0])
-        chains[key] = np.union1d(
-            earlier_names[~np.isin(earlier_names, names)], prints.name.take(of_chains)
-        )
-        flipped.append(
-            rows[np.isin(prints.name.take(rows), np.setxor1d(earlier_names, chains[key]))]
-        )
-    return Common(values, chains), np.unique(prints.record.take(np.concatenate(flipped)))
+    keys, none = sorted(changed.marks.keys() & prints.marks.keys()), np.empty(0, np.int64)
+    found = in_parallel(
+        lambda key: _recount_values(
+            prints, changed.marks[key], key, before.values.get(key, none.astype(np.int32))
+        ),
+        keys,
+    )
+    values = before.values | {key: marks for key, (marks, _) in zip(keys, found, strict=True)}
+    flipped, chains = np.concatenate([none, *(rows for _, rows in found)]), dict(before.chains)
+    names = np.append(changed.name, prints.name.take(flipped))
+    for key in prints.sites:
+        chains[key], rows = _recount_chains(prints, names, key, chains.get(key, none), values)
+        flipped = np.append(flipped, rows)
+    return Common(values, chains), np.unique(prints.record.take(flipped))

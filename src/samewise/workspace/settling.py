@@ -18,6 +18,7 @@ from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.resolving.refit import empty_index, refit
 from samewise.workspace.resolving.source_reading import save_readings, update_readings
 from samewise.workspace.store import tables
+from samewise.workspace.store.migrating import finish_bulk_writes
 
 
 def _widen(op: Operation, changes: Changes, decisions: list[Standing]) -> None:
@@ -86,4 +87,6 @@ def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
     op.save_settings()
     op.progress("Saving entities")
     save_outcome(op, outcome, changes)
+    if refitted:
+        finish_bulk_writes(op.db)
     return refitted

@@ -23,6 +23,7 @@ _SQLITE_PRAGMAS = (
     "journal_size_limit = 50000000",
 )
 _BUSY_SECONDS = 60
+_NO_JIT = "SET LOCAL jit = off"  # compiling these queries takes longer than running them
 
 
 def _sqlite_engine(path: Path | None) -> sa.Engine:
@@ -83,6 +84,7 @@ def _lock_sqlite(db: sa.Connection, progress: Progress) -> None:
 
 
 def _lock_postgres(db: sa.Connection, progress: Progress) -> None:
+    db.exec_driver_sql(_NO_JIT)
     if not db.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(_WRITER_LOCK))):
         progress(WAITING)
         db.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITER_LOCK)))
@@ -141,8 +143,7 @@ class Database:
             raise self._no_workspace()
         options = {} if self._is_sqlite else {"isolation_level": "REPEATABLE READ"}
         with self._connection(**options) as db:
-            if self._is_sqlite:
-                db.exec_driver_sql("BEGIN")
+            db.exec_driver_sql("BEGIN" if self._is_sqlite else _NO_JIT)
             yield db
 
     @contextmanager

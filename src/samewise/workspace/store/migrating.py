@@ -5,6 +5,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from samewise.workspace.store.tables import metadata
+
 VERSION_TABLE = "samewise_version"
 FORMATS = ("0001",)  # Alembic's revisions, listed here because importing it is slow
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
@@ -14,6 +16,15 @@ def stored_format(db: sa.Connection) -> str | None:
     if not sa.inspect(db).has_table(VERSION_TABLE):
         return None
     return str(db.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))))
+
+
+def finish_bulk_writes(db: sa.Connection) -> None:
+    """Indexes wait for the first load's rows, which makes building them much faster."""
+    for table in metadata.tables.values():
+        for index in table.indexes:
+            db.execute(sa.schema.CreateIndex(index, if_not_exists=True))
+    if db.dialect.name == "postgresql":
+        db.exec_driver_sql(f"ANALYZE {', '.join(metadata.tables)}")
 
 
 def migrate(db: sa.Connection) -> None:

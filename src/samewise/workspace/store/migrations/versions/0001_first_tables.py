@@ -1,4 +1,4 @@
-"""Create the tables. A released migration never changes."""
+"""Create the tables; the first load adds their indexes. A released migration never changes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -45,13 +45,6 @@ def upgrade() -> None:
         sa.Column("origins", sa.Text()),
         sa.PrimaryKeyConstraint("number"),
     )
-    op.create_index(
-        "samewise_entities_by_survivor",
-        "samewise_entities",
-        ["merged_into"],
-        sqlite_where=sa.text("merged_into IS NOT NULL"),
-        postgresql_where=sa.text("merged_into IS NOT NULL"),
-    )
     op.create_table(
         "samewise_erased",
         sa.Column("source", sa.Integer(), autoincrement=False, nullable=False),
@@ -72,7 +65,6 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text()),
         sa.PrimaryKeyConstraint("number"),
     )
-    op.create_index("samewise_events_by_entity", "samewise_events", ["entity"])
     op.create_table(
         "samewise_gaps",
         sa.Column("record", sa.Integer(), autoincrement=False, nullable=False),
@@ -96,8 +88,6 @@ def upgrade() -> None:
         sa.Column("target", sa.Integer()),
         sa.PrimaryKeyConstraint("record", "role", "reference"),
     )
-    op.create_index("samewise_links_by_target", "samewise_links", ["target"])
-    op.create_index("samewise_links_by_target_id", "samewise_links", ["target_id"])
     op.create_table(
         "samewise_members",
         sa.Column("record", sa.Integer(), autoincrement=False, nullable=False),
@@ -106,7 +96,6 @@ def upgrade() -> None:
         sa.Column("since", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("record"),
     )
-    op.create_index("samewise_members_by_entity", "samewise_members", ["entity"])
     op.create_table(
         "samewise_mutations",
         sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
@@ -120,7 +109,6 @@ def upgrade() -> None:
         sa.Column("new_record", sa.Integer()),
         sa.PrimaryKeyConstraint("number"),
     )
-    op.create_index("samewise_mutations_by_entity", "samewise_mutations", ["entity"])
     op.create_table(
         "samewise_past_contents",
         sa.Column("record", sa.Integer(), autoincrement=False, nullable=False),
@@ -153,8 +141,6 @@ def upgrade() -> None:
         sa.Column("seen_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
     )
-    op.create_index("samewise_records_by_gist", "samewise_records", ["gist"])
-    op.create_index("samewise_records_by_id", "samewise_records", ["id"])
     op.create_table(
         "samewise_sources",
         sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
@@ -182,3 +168,5 @@ def upgrade() -> None:
         sa.Column("reading", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("tag"),
     )
+    if op.get_context().dialect.name == "postgresql":  # hashes do not compress, and trying is slow
+        op.execute("ALTER TABLE samewise_index_arrays ALTER content SET STORAGE EXTERNAL")
