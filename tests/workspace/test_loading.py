@@ -331,3 +331,9 @@ def test_a_reference_waits_for_its_source_and_then_keeps_its_target(either, fram
             == [either.show("firms:y").entity] * 2
         )
         either.rebuild()
+
+
+def test_a_later_file_must_have_the_id_column_that_was_set(ws, frame):
+    ws.load(frame(FAIR), source="a", config=samewise.Settings(sources={"a": {"id": "website"}}))
+    with pytest.raises(samewise.SettingsError, match="'website' that a lacks"):
+        ws.load(frame(FAIR).drop("website"), source="a")

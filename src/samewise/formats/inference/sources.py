@@ -43,7 +43,7 @@ def given_sources(tables: list[Table], settings: Settings) -> tuple[list[Source]
         for table, name in zip(tables, used, strict=True)
     ]
     for source, table in zip(given, tables, strict=True):
-        _check(source, table)
+        check_fit(source, table)
     return given, [
         f"The settings for source {name!r} were not used: no source has that name or those columns."
         for name in settings.sources
@@ -51,7 +51,7 @@ def given_sources(tables: list[Table], settings: Settings) -> tuple[list[Source]
     ]
 
 
-def _check(source: Source, table: Table) -> None:
+def check_fit(source: Source, table: Table) -> None:
     id_columns = source.id_from.columns if source.id_from else ()
     if source.id and id_columns:
         raise SettingsError(f"the settings for {table.name} have both id and id_from; keep one")

@@ -25,19 +25,16 @@ def _fetch(op: Operation, key: sa.Column[Any], values: pl.Series) -> pl.DataFram
 
 
 def _moves(op: Operation, outcome: Outcome | None, changes: Changes) -> pl.DataFrame:
-    parts = [pl.DataFrame({"record": changes.removed}, {"record": pl.Int64})]
-    parts.append(pl.DataFrame(schema={"cluster": pl.Int64}))
+    """`record, cluster, before, is_changed` for the records in scope and those just removed."""
+    moves = pl.DataFrame({"record": changes.removed}, {"record": pl.Int64})
+    moves = moves.with_columns(cluster=pl.lit(None, pl.Int64))
     if outcome:
         own = {"record": outcome.opened.numbers, "cluster": outcome.cluster}
-        parts.append(pl.DataFrame(own).cast(pl.Int64).filter(outcome.in_scope))
-    moves, record = pl.concat(parts, how="diagonal"), pl.col("record")
-    were_live = moves.filter(
-        ~record.is_in(pl.Series(changes.added + changes.returned, dtype=pl.Int64).implode())
-    )
-    members = _fetch(op, tables.members.c.record, were_live["record"])
-    return moves.join(
-        members.select("record", before="entity"), on="record", how="left"
-    ).with_columns(is_changed=record.is_in(changes.updated))
+        moves = pl.concat([moves, pl.DataFrame(own).cast(pl.Int64).filter(outcome.in_scope)])
+    were_live = moves["record"].filter(~moves["record"].is_in(changes.added + changes.returned))
+    members = _fetch(op, tables.members.c.record, were_live).select("record", before="entity")
+    moves = moves.join(members, on="record", how="left")
+    return moves.with_columns(is_changed=pl.col("record").is_in(changes.updated))
 
 
 def _save_members(op: Operation, ids: Succession, changes: Changes) -> None:
@@ -72,6 +69,37 @@ def _retire(op: Operation, ids: Succession) -> None:
         op.db.execute(update.values(merged_into=survivor))
 
 
+def _save_conflicts(op: Operation, named: pl.DataFrame, goldens: Goldens) -> set[tuple[int, str]]:
+    """Returns the entity and field of any that this very operation settles."""
+    if not goldens.conflicts:
+        return set()
+    conflicts = pl.DataFrame(goldens.conflicts, infer_schema_length=None).unique(
+        ["cluster", "field"]
+    )
+    conflicts = conflicts.join(named.rename({"number": "entity"}), on="cluster")
+    bulk.insert(op.db, tables.conflicts, conflicts)
+    return set(conflicts.filter(settled_by=op.number).select("entity", "field").rows())
+
+
+def _pass_through_queue(
+    op: Operation,
+    ids: Succession,
+    differing: pl.DataFrame,
+    picked: set[tuple[int, str]],
+    erased: list[int],
+) -> pl.DataFrame:
+    """No old value may stay once a person has picked another, or its record has gone elsewhere."""
+    moved_to: dict[int, int | None] = dict.fromkeys(erased)
+    if differing.height:
+        moved = ids.moves.drop_nulls("after").filter(pl.col("before").ne_missing(pl.col("after")))
+        moved_to |= dict(moved.select("record", "after").rows())
+
+    def may_wait(entity: int, field: str, record: int) -> bool:
+        return (entity, field) not in picked and moved_to.get(record, entity) == entity
+
+    return queue_changes(op, differing, ids.moves["before"].drop_nulls().unique(), may_wait)
+
+
 def _save_entities(
     op: Operation, ids: Succession, goldens: Goldens, erased: list[int]
 ) -> tuple[pl.Series, dict[int, list[str]]]:
@@ -81,40 +109,15 @@ def _save_entities(
     stored = _fetch(op, tables.entities.c.number, known)
     entities = named.join(goldens.entities, on="cluster").sort("number")
     entities = entities.join(stored, on="number", how="left", suffix="_old", maintain_order="left")
-    was_live = pl.col("state").eq_missing("live")
-    entity_of = (
-        dict(zip(named["cluster"], named["number"], strict=True)) if goldens.conflicts else {}
-    )
-    picked = {
-        (entity_of.get(c.cluster), c.field) for c in goldens.conflicts if c.settled_by == op.number
-    }
-    arrivals = ids.moves.filter(pl.col("before").ne_missing(pl.col("after")) & bool(len(stored)))
-    moved_to = dict(arrivals.drop_nulls("after").select("record", "after").rows())
-    moved_to |= dict.fromkeys(erased)
-
-    def may_wait(entity: int, field: str, record: int) -> bool:
-        return (entity, field) not in picked and moved_to.get(record, entity) == entity
+    was_live, picked = pl.col("state").eq_missing("live"), _save_conflicts(op, named, goldens)
 
     differing = entities.filter(was_live & (pl.col("golden") != pl.col("golden_old")))
-    queued = queue_changes(op, differing, ids.moves["before"].drop_nulls().unique(), may_wait)
+    queued = _pass_through_queue(op, ids, differing, picked, erased)
     entities = entities.update(queued.drop("fields"), on="number")
     differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_old")) for name in _SHOWN)
     rows = entities.filter(differs).select("number", "created_at", *_SHOWN, state=pl.lit("live"))
     bulk.delete(op.db, tables.entities.c.number, rows.drop_nulls("created_at")["number"])
     bulk.insert(op.db, tables.entities, rows.with_columns(pl.col("created_at").fill_null(op.now)))
-
-    conflicts = [
-        {
-            "entity": entity_of[c.cluster],
-            "field": c.field,
-            "hashes": c.hashes,
-            "settled_by": c.settled_by,
-        }
-        for c in {(c.cluster, c.field): c for c in goldens.conflicts}.values()
-        if c.cluster in entity_of
-    ]
-    if conflicts:
-        op.db.execute(sa.insert(tables.conflicts), conflicts)
     fields = {entity: own for entity, own in queued.select("number", "fields").rows() if own}
     return entities.filter(~was_live)["number"], fields
 

@@ -12,7 +12,7 @@ from samewise.arrays.threads import both, in_parallel
 from samewise.arrays.types import Longs
 from samewise.formats.columns import Sheet
 from samewise.formats.headers import field_name, hints_in
-from samewise.formats.inference.sources import id_column_of
+from samewise.formats.inference.sources import check_fit, id_column_of
 from samewise.formats.records import completed_ids, given_ids
 from samewise.formats.table import Table
 from samewise.schema.errors import InputError
@@ -80,6 +80,7 @@ def _check_ids(ids: pl.Series, name: str) -> None:
 
 
 def incoming_records(table: Table, given: Source) -> Incoming:
+    check_fit(Source(id=given.id, id_from=given.id_from), table)
     id_column, height = id_column_of(table, given), table.frame.height
     own_ids = given_ids(table, id_column, given.id_from)
     ids = completed_ids(own_ids, Sheet.of(table, id_column)) if own_ids.has_nulls() else own_ids
