@@ -12,6 +12,7 @@ import pytest
 
 import samewise
 
+ROUNDS = int(os.environ.get("SAMEWISE_TEST_ROUNDS", 1))  # of the randomised tests
 _numbers = itertools.count()
 
 
@@ -144,8 +145,11 @@ def either(request, ws, bystanders):
 
 
 def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(ROUNDS))
     if "either" in metafunc.fixturenames:
-        cases = [("sqlite", "refitting"), ("sqlite", "incremental"), ("postgres", "incremental")]
+        cases = [("sqlite", "incremental"), ("postgres", "refitting")]
+        cases += [("sqlite", "refitting"), ("postgres", "incremental")] if ROUNDS > 1 else []
         metafunc.parametrize(("new_db", "either"), cases, indirect=True)
     elif "new_db" in metafunc.fixturenames:
         metafunc.parametrize("new_db", ["sqlite", "postgres"], indirect=True)

@@ -14,11 +14,11 @@ import pytest
 import samewise
 from samewise.schema.progress import WAITING
 
-# Loads once its imports are done and it is told to, so that a kill falls within the load.
+# Loads once its imports are done, so that a kill falls within the load.
 LOADER = """
 import sys, samewise
 workspace = samewise.Workspace(sys.argv[1])
-workspace.load(sys.argv[2], dry_run=True)
+workspace.load(sys.argv[3], source="warm-up", dry_run=True)
 print("ready", flush=True)
 workspace.load(sys.argv[2])
 """
@@ -44,23 +44,22 @@ def run_load(db, path, **options):
     return subprocess.run(line, capture_output=True, text=True, check=False, **options)
 
 
-def test_a_load_that_is_killed_happens_whole_or_not_at_all(new_db, examples, large_file, state):
+def test_a_load_that_is_killed_happens_whole_or_not_at_all(
+    new_db, examples, large_file, state, seed
+):
     with samewise.Workspace(new_db()) as undisturbed:
         undisturbed.load(*examples)
         before, start = state(undisturbed), time.perf_counter()
         undisturbed.load(large_file)
         duration, after = time.perf_counter() - start, state(undisturbed)
-    db, rng, seen = new_db(), random.Random(0), []
-    with samewise.Workspace(db) as workspace:
+    with samewise.Workspace(db := new_db()) as workspace:
         workspace.load(*examples)
-        for third in range(3):
-            line = [sys.executable, "-c", LOADER, db, large_file]
-            with subprocess.Popen(line, stdout=subprocess.PIPE) as loader:
-                assert loader.stdout.readline() == b"ready\n"
-                time.sleep(duration * (third + rng.random()) / 4)
-                loader.send_signal(signal.SIGKILL)
-            seen.append(state(workspace))
-        assert all(found in (before, after) for found in seen)
+        line = [sys.executable, "-c", LOADER, db, large_file, examples[0]]
+        with subprocess.Popen(line, stdout=subprocess.PIPE) as loader:
+            assert loader.stdout.readline() == b"ready\n"
+            time.sleep(duration * random.Random(seed + 1).uniform(0.1, 0.9))
+            loader.send_signal(signal.SIGKILL)
+        assert state(workspace) in (before, after)
         workspace.load(large_file)
         assert state(workspace) == after
 

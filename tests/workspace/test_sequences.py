@@ -1,6 +1,5 @@
 """Random sequences of operations, checked against a plain model after every step."""
 
-import os
 import random
 from contextlib import suppress
 
@@ -9,7 +8,6 @@ import pytest
 
 import samewise
 
-SEEDS = range(int(os.environ.get("SAMEWISE_TEST_SEEDS", 2)))
 STEPS = 16
 COLUMNS = "first_name", "last_name", "dob", "email", "phone"
 PEOPLE = [
@@ -144,10 +142,10 @@ class Model:
         self.check_ids_and_claims()
 
 
-@pytest.fixture(params=SEEDS)
-def model(request, ws, bystanders):
+@pytest.fixture
+def model(request, ws, bystanders, seed):
     """Beside a crowd, loads are incremental; alone, they refit."""
-    return Model(ws, request.node.name, {"crowd": bystanders} if request.param % 3 != 1 else {})
+    return Model(ws, request.node.name, {"crowd": bystanders} if seed % 3 != 1 else {})
 
 
 def test_no_claim_id_or_decision_is_lost(model):
