@@ -244,3 +244,14 @@ def test_a_late_rekey_puts_a_broken_decision_right(loaded, rows, people):
     loaded.load(pl.concat([people(f"x,{ANN}"), rows[1:]]), source="a", replace=True)
     loaded.rekey("a:1", "a:x")
     assert loaded.show("a:2").records == ["a:2"]
+
+
+def test_a_decision_on_an_id_that_looks_like_a_formula_is_not_overwritten(ws, people, write):
+    ws.load(people(f"=1,{ANN}", f"2,{OTTO}"), source="a")
+    review = write(
+        "left_source,left_id,right_source,right_id,decision\na,'=1,a,2,same", "review.csv"
+    )
+    with pytest.raises(samewise.OutputError, match="would be lost"):
+        ws.export(review.parent)
+    ws.import_decisions(review)
+    assert ws.export(review.parent).entities.height == 1

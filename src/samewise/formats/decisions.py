@@ -64,12 +64,17 @@ def decisions_in(frame: pl.DataFrame, origin: str) -> list[Decision]:
     return decisions
 
 
+def unguarded(address: tuple[str, str]) -> tuple[str, str]:
+    """A source or id may still have the apostrophe that kept it from being a formula."""
+    return address[0].removeprefix("'"), address[1].removeprefix("'")
+
+
 def _locate(records: Records, references: list[tuple[str, str]]) -> Ints:
-    """An id may still have the apostrophe that kept it from being a formula."""
-    sources, ids = [source for source, _ in references], [id_ for _, id_ in references]
-    found = records.locate(sources, ids)
-    unguarded = ([text.removeprefix("'") for text in texts] for texts in (sources, ids))
-    return np.where(found >= 0, found, records.locate(*unguarded))
+    found, bare = (
+        records.locate([source for source, _ in own], [id_ for _, id_ in own])
+        for own in (references, list(map(unguarded, references)))
+    )
+    return np.where(found >= 0, found, bare)
 
 
 def decided_pairs(decisions: list[Decision], records: Records) -> Ints:

@@ -9,7 +9,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.formats.claims import Claims
-from samewise.formats.decisions import Decision, check_none_is_lost
+from samewise.formats.decisions import Decision, check_none_is_lost, unguarded
 from samewise.formats.output import check_destination, write_folder
 from samewise.formats.records import Records
 from samewise.pipeline import tables as layout
@@ -199,7 +199,8 @@ class Export:
 
     def _is_stored(self, decision: Decision) -> bool:
         """Or can no longer be, because a record is gone."""
-        ends = [self._by_address.get(address) for address in (decision.left, decision.right)]
+        find = self._by_address.get
+        ends = [find(side) or find(unguarded(side)) for side in (decision.left, decision.right)]
         return None in ends or (frozenset(ends), decision.verdict) in self._decided
 
     @cached_property

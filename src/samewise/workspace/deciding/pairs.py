@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from samewise.formats.decisions import Decision
+from samewise.formats.decisions import Decision, unguarded
 from samewise.schema.errors import DecisionError, InputError
 from samewise.schema.limits import MAX_STORED_ID_BYTES
 from samewise.schema.references import readings_of
@@ -127,15 +127,12 @@ def decide_pairs(op: Operation, pairs: list[Asked]) -> Changes | None:
 
 
 def asked_in(catalog: Catalog, decisions: list[Decision]) -> list[Asked]:
-    """An id may still have the apostrophe that kept it from being a formula."""
     addresses = [side for decision in decisions for side in (decision.left, decision.right)]
-    unguarded = [(source.removeprefix("'"), id_.removeprefix("'")) for source, id_ in addresses]
+    bare = list(map(unguarded, addresses))
     found = {
-        a: row.number
-        for a, row in catalog.located(addresses + unguarded).items()
-        if row.state == "live"
+        a: row.number for a, row in catalog.located(addresses + bare).items() if row.state == "live"
     }
-    records = [found.get(a) or found.get(b, 0) for a, b in zip(addresses, unguarded, strict=True)]
+    records = [found.get(a) or found.get(b, 0) for a, b in zip(addresses, bare, strict=True)]
     if not all(records):
         at = records.index(0)
         raise DecisionError(
