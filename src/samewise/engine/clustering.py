@@ -30,6 +30,11 @@ def new_edges(left: Ints, right: Ints) -> Table:
     return edges
 
 
+def ends_of(edges: Table) -> Ints:
+    """The edges as [n, 2] pairs of nodes."""
+    return np.column_stack([edges["left"], edges["right"]])
+
+
 def _node_table(sources: Ints, apart: Ints, pinned: Ints) -> tuple[Table, Ints]:
     """Nodes in batch order, and the list that their `apart` spans point into."""
     nodes = np.zeros(len(sources), NODE)
@@ -114,7 +119,7 @@ def _merges_around(
     alone = _merge(packed, weights, near, replace(constraints, same=constraints.same[:0]))
     made = alone.edges[alone.edges["merged"]]
     made = made[np.isin(alone.entity.take(made["left"]), alone.entity.take(nodes))]
-    return np.column_stack([made["left"], made["right"]])
+    return ends_of(made)
 
 
 def _merge_as_declared(
@@ -130,7 +135,7 @@ def _merge_as_declared(
     )
     clusters = _merge(packed, weights, edges, replace(constraints, same=forced))
     flagged = np.flatnonzero(clusters.edges["decided"])
-    ends = np.column_stack([clusters.edges[end][flagged] for end in ("left", "right")])
+    ends = ends_of(clusters.edges.take(flagged))
     by_evidence = np.setdiff1d(pair_codes(carried), pair_codes(constraints.same))
     clusters.edges["decided"][flagged] = ~np.isin(pair_codes(ends), by_evidence)
     return clusters
@@ -151,7 +156,7 @@ def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constra
         also_apart = np.concatenate([constraints.also_apart, unsure[has_merged]])
         constraints, unsure = replace(constraints, also_apart=also_apart), unsure[~has_merged]
     if len(unsure):
-        ends = np.column_stack([clusters.edges["left"], clusters.edges["right"]])
+        ends = ends_of(clusters.edges)
         faced, decided = (pair_codes(clusters.entity.take(pairs)) for pairs in (ends, unsure))
         clusters.edges["rule"][np.isin(faced, decided)] = DECIDED_APART
     return clusters

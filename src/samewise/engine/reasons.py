@@ -5,12 +5,14 @@ import numpy as np
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import ranges
 from samewise.arrays.types import Ints, Longs, Mask, Table
+from samewise.engine.clustering import ends_of
 from samewise.engine.kernels import evidence
 from samewise.engine.resolution import Resolution
 from samewise.engine.scoring import judge, new_findings
 from samewise.fields.compare.levels import DIFFERENT, MISSING, OVERLAP, PART, SAME
 from samewise.fields.kind import NAME
 
+DECLARED_SAME = "a decision or a global id says that they are the same"
 _RULES = {
     evidence.NOT_DISTINCTIVE: "only their surroundings agree",
     evidence.TOO_COMMON: "what they share is too common to single one person out",
@@ -58,8 +60,7 @@ def _summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
 
 def describe_edges(resolution: Resolution, edges: Table) -> tuple[list[str], Ints]:
     """The distinct summaries of these edges, and which of them each has."""
-    ends = np.column_stack([edges["left"], edges["right"]]).ravel()
-    levels = compare_nodes(resolution, ends)[0]["level"]
+    levels = compare_nodes(resolution, ends_of(edges).ravel())[0]["level"]
     pattern = mixed(edges["rule"])
     for column in levels.T:
         pattern = mixed(pattern + column)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from samewise.arrays.runs import ranges
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.constraints import Constraints
 from samewise.engine.graph import distinct_pairs
@@ -18,10 +17,8 @@ def row_pairs(packed: Packed, pairs: Ints) -> tuple[Ints, Ints]:
     """Every pair of rows of these pairs of records, the lower row first and in order."""
     a, b = distinct_pairs(packed.node_of_record.take(pairs)).T
     left, counts = packed.rows_of(a)
-    others = np.repeat(b, counts)
-    starts = packed.row_starts.take(others)
-    sizes = packed.row_starts.take(others + 1) - starts
-    return np.repeat(left, sizes).astype(np.int32), ranges(starts, sizes).astype(np.int32)
+    right, sizes = packed.rows_of(np.repeat(b, counts))
+    return np.repeat(left, sizes).astype(np.int32), right.astype(np.int32)
 
 
 def _grown(known: Ints, here: Ints, here_before: Ints, of_changed: Ints) -> Ints:

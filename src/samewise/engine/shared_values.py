@@ -26,7 +26,6 @@ class Sharing(NamedTuple):
     """For each value of a slot."""
 
     is_shared: Mask
-    rows: Longs
     names: Longs  # counted only where the rows exceed the limit
 
 
@@ -50,7 +49,7 @@ def sharing(values: Longs, names: Longs, rows: Longs, limit: int) -> Sharing:
     held = values.take(holders.firsts)
     name_counts, top_name = np.bincount(held, minlength=len(rows)), np.zeros_like(rows)
     np.maximum.at(top_name, held, np.bincount(holders.codes))
-    return Sharing((name_counts > limit) & (top_name < _OWNER_SHARE * rows), rows, name_counts)
+    return Sharing((name_counts > limit) & (top_name < _OWNER_SHARE * rows), name_counts)
 
 
 def drop_values(slot: EncodedSlot, cells: Ints, is_dropped: Mask) -> None:

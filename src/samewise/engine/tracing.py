@@ -7,7 +7,7 @@ import numpy as np
 
 from samewise.arrays.types import Ints, Table
 from samewise.engine.kernels.evidence import DECIDED_APART, NO_RULE, SAME_SOURCE
-from samewise.engine.reasons import compare_nodes, describe_rule
+from samewise.engine.reasons import DECLARED_SAME, compare_nodes, describe_rule
 from samewise.engine.resolution import Resolution
 from samewise.engine.review import is_undecided
 from samewise.fields.compare.levels import PART
@@ -66,11 +66,7 @@ def _why_merged(path: list[Link]) -> str:
         return "they are one record"
     if len(path) > 1:
         return f"a chain of {len(path)} merges joins them"
-    return (
-        "a decision or a global id says that they are the same"
-        if path[0].decided
-        else "their evidence is strong enough"
-    )
+    return DECLARED_SAME if path[0].decided else "their evidence is strong enough"
 
 
 def _barrier(resolution: Resolution, a: Ints, b: Ints) -> int:

@@ -49,10 +49,12 @@ def how_changed(packed: Packed, earlier: Ints, later: Ints) -> tuple[Mask, Mask]
     if not names.shape[1]:
         names, marks = marks, marks[:, :0]
     is_broken: Mask = np.any((names >= OVERLAP) & (names < MISSING), axis=1)
-    is_renamed = is_broken & ((names >= OVERLAP).all(axis=1) | (findings["bits"].sum(axis=1) < 0))
+    is_outweighed = is_broken & (
+        (names >= OVERLAP).all(axis=1) | (findings["bits"].sum(axis=1) < 0)
+    )
     is_blank = (packed.cells.take(packed.row_starts[:-1], axis=0) < 0).all(axis=(1, 2))
     is_emptied = is_blank.take(b) & ~is_blank.take(a)
-    return is_broken, is_emptied | (is_renamed & ~(marks <= VARIANT).any(axis=1))
+    return is_broken, is_emptied | (is_outweighed & ~(marks <= VARIANT).any(axis=1))
 
 
 def _has_own_name(packed: Packed, is_later: Mask) -> Mask:

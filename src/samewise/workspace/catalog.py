@@ -95,6 +95,10 @@ class Catalog:
             survivors = [row.number for row in rows]
         return found
 
+    def lineage(self, entity: int) -> list[int]:
+        """An entity, and every one that redirects to it."""
+        return [entity, *(row.number for row in self.merged_into([entity]))]
+
     def entities_of(self, records: Iterable[int]) -> dict[int, int]:
         return {row.record: row.entity for row in self.rows(tables.members.c.record, records)}
 

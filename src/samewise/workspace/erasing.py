@@ -26,7 +26,7 @@ def _named(catalog: Catalog, reference: str) -> list[int]:
     if entity.state == "merged":
         survivor = catalog.entity_id(catalog.survivor(entity).number)
         raise InputError(f"{reference} was merged into {survivor}; name that, or single records")
-    numbers = [entity.number, *(row.number for row in catalog.merged_into([entity.number]))]
+    numbers = catalog.lineage(entity.number)
     return [row.record for row in catalog.rows(tables.members.c.entity, numbers)]
 
 

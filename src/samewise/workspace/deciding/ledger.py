@@ -36,9 +36,7 @@ class Standing(NamedTuple):
         return [record for side in self.sides for record in side]
 
     def stored(self) -> dict[str, object]:
-        return self._asdict() | {
-            "sides": json.dumps(self.sides),
-        }
+        return self._asdict() | {"sides": json.dumps(self.sides)}
 
 
 def standing_decisions(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Standing]:

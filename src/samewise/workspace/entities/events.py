@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.runs import highest
-from samewise.engine.reasons import describe_edges
+from samewise.engine.reasons import DECLARED_SAME, describe_edges
 from samewise.engine.scoring import probability_of
 from samewise.workspace.entities.identity import Succession
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.store import bulk, tables
 
-_DECLARED = "a decision or a global id says that they are the same"
 _SPLIT = "the evidence and decisions no longer join its records"
 _EVENT = {"kind": pl.String, "entity": pl.Int64, "why": pl.String, "detail": pl.String}
 
@@ -47,7 +46,7 @@ def _merge_reasons(outcome: Outcome | None, moves: pl.DataFrame) -> pl.DataFrame
             }
         )
         weighed = pl.format("probability {}; {}", "probability", "reason")
-        why = pl.when("decided").then(pl.lit(_DECLARED)).otherwise(weighed)
+        why = pl.when("decided").then(pl.lit(DECLARED_SAME)).otherwise(weighed)
         parts.append(found.select("entity", why=why))
     return pl.concat(parts)
 

@@ -95,13 +95,13 @@ def _values(db: sa.Connection, outcome: Outcome, size: int) -> tuple[pl.DataFram
     return pl.DataFrame(frame), conflicts
 
 
-def _contacts(db: sa.Connection, outcome: Outcome, is_whole: bool) -> Longs:
+def _contacts(db: sa.Connection, outcome: Outcome) -> Longs:
     """For each record, the count that it states, or else how many people refer to it."""
     links, numbers = tables.links.c, outcome.opened.numbers
     query = sa.select(links.target, sa.func.count().label("count")).group_by(links.target)
     query = query.where(
         links.role != "parent",
-        links.target.is_not(None) if is_whole else among(db, links.target, numbers),
+        links.target.is_not(None) if outcome.is_whole else among(db, links.target, numbers),
     )
     counted, contacts = bulk.fetch(db, query), stated_contacts(outcome.opened.records)
     at = positions_in(numbers, counted["target"].to_numpy())
@@ -113,7 +113,7 @@ def goldens_of(db: sa.Connection, outcome: Outcome) -> Goldens:
     opened, size = outcome.opened, int(outcome.cluster.max()) + 1
     records, settings = opened.records, opened.settings
     values, conflicts = _values(db, outcome, size)
-    contacts = _contacts(db, outcome, bool(outcome.in_scope.all()))
+    contacts = _contacts(db, outcome)
     canonical = canonical_records(
         opened.info.with_columns(
             entity=outcome.cluster.astype(np.int64),

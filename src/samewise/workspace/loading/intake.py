@@ -87,7 +87,7 @@ class Intake:
         self.doubts += guards.repeated_source(catalog, incoming, self._earlier_sources)
         number = max(catalog.sources, default=0) + 1
         catalog.sources[number] = StoredSource(
-            number, incoming.name, 0, "", incoming.headers, {}, 0.5
+            number, incoming.name, 0, "", incoming.headers, {}, Source().trust
         )
         return catalog.sources[number]
 

@@ -67,8 +67,7 @@ def _events(catalog: Catalog, rows: Sequence[Row]) -> list[Event]:
 
 def of_entity(catalog: Catalog, entity: Row) -> sa.ColumnElement[bool]:
     """The events of an entity, and of those that were merged into it."""
-    survivor = catalog.survivor(entity).number
-    numbers = [survivor, *(row.number for row in catalog.merged_into([survivor]))]
+    numbers = catalog.lineage(catalog.survivor(entity).number)
     return among(catalog.db, tables.events.c.entity, numbers)
 
 

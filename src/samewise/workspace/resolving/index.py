@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from samewise.arrays.types import Ints, Mask
+from samewise.engine.clustering import ends_of
 from samewise.engine.fingerprints import Fingerprints
 from samewise.engine.graph import no_pairs
 from samewise.engine.model import Model
@@ -24,7 +25,7 @@ def mask_of(records: Ints, size: int) -> Mask:
 def lasting_edges(resolution: Resolution, numbers: Ints) -> Ints:
     """The plausible pairs and those with one id, as records. Decisions are stored elsewhere."""
     edges = resolution.clusters.edges
-    pairs = np.column_stack([edges["left"], edges["right"]])[~edges["decided"]]
+    pairs = ends_of(edges)[~edges["decided"]]
     pairs = np.concatenate([pairs, resolution.constraints.same_id])
     return numbers.take(resolution.packed.record_of_node).take(pairs)
 

@@ -100,10 +100,10 @@ def _resolve(
     shelves, populations, found = dict(index.shelves), [], [no_pairs()]
     for entity_type, members in members_by_type(records).items():
         shelf, numbers = shelves.get(entity_type), opened.numbers.take(members)
-        if shelf is None or not shelf.holds(size).take(numbers).all():
+        if shelf is None or not (held := shelf.holds(size)).take(numbers).all():
             raise RefitNeededError  # a decision has changed a record's type
         fields, encoded, left_out = clean_and_encode(records, opened.settings, entity_type, members)
-        own_pairs = pairs[shelf.holds(size).take(pairs[:, 0])]
+        own_pairs = pairs[held.take(pairs[:, 0])]
         resolution, model = resolve_again(
             pack(encoded, shelf.common), encoded.value_hashes, shelf.model,
             positions_in(numbers, own_pairs), np.isin(numbers, changes.added),

@@ -15,6 +15,7 @@ class Outcome:
     opened: Opened
     populations: list[Population]
     in_scope: Mask  # whole entities, old and new; the others were read only to be compared
+    is_whole: bool = False  # these are all the live records
 
     @cached_property
     def cluster(self) -> Ints:

@@ -45,7 +45,10 @@ def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Out
         populations.append(Population(entity_type, members, fields, left_out, resolution))
         shelves[entity_type] = _shelf(encoded, resolution, opened.numbers.take(members))
     outcome = Outcome(
-        replace(opened, records=records), populations, np.ones(len(records), np.bool_)
+        replace(opened, records=records),
+        populations,
+        np.ones(len(records), np.bool_),
+        is_whole=True,
     )
     settled = settled_sources(records.sheets, settings)
     return outcome, replace(empty_index(), shelves=shelves, settled=settled)
