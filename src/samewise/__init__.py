@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     from samewise.api.evaluation import Evaluation, evaluate
     from samewise.api.names import compare_names
     from samewise.api.profiling import Profile, profile
-    from samewise.api.resolving import explain, resolve
+    from samewise.api.resolving import editions, explain, resolve
     from samewise.api.result import Result
     from samewise.api.workspace import Workspace
     from samewise.formats.dataset import Dataset
     from samewise.pipeline.explanation import Explanation
+    from samewise.schema.presets import preset
     from samewise.schema.settings import Settings
     from samewise.workspace.reports import Report
 
@@ -48,8 +49,10 @@ __all__ = [
     "WorkspaceError",
     "clean_record",
     "compare_names",
+    "editions",
     "evaluate",
     "explain",
+    "preset",
     "profile",
     "resolve",
 ]
@@ -66,8 +69,10 @@ _HOMES = {
     "Workspace": "api.workspace",
     "clean_record": "api.cleaning",
     "compare_names": "api.names",
+    "editions": "api.resolving",
     "evaluate": "api.evaluation",
     "explain": "api.resolving",
+    "preset": "schema.presets",
     "profile": "api.profiling",
     "resolve": "api.resolving",
 }

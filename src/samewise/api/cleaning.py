@@ -8,13 +8,14 @@ from samewise.arrays.texts import Texts
 from samewise.fields.encoded import slot_label
 from samewise.fields.placeholders import is_placeholder
 from samewise.formats.mapping import feeds_of
-from samewise.formats.row_types import company_votes
-from samewise.schema.settings import EntityType, Source
+from samewise.formats.row_types import type_numbers
+from samewise.schema.settings import EntityType, Settings, Source
 
 
 def _entity_type(texts: dict[str, str], source: Source) -> EntityType:
     columns = {header: (Texts.of([text]), np.zeros(1, np.int32)) for header, text in texts.items()}
-    return "company" if company_votes(source, columns, 1)[0] > 0 else "person"
+    types = Settings(sources={"": source}).entity_types
+    return types[int(type_numbers(source, columns, np.zeros(1, np.int32), types)[0])]
 
 
 def clean_record(record: Mapping[str, object], source: Source) -> dict[str, list[str]]:

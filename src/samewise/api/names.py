@@ -9,7 +9,7 @@ from samewise.fields.encoded import assemble, number_values
 from samewise.fields.placeholders import is_placeholder
 from samewise.formats.mapping import feeds_of
 from samewise.schema.errors import SettingsError
-from samewise.schema.settings import ANY_NAME, ENTITY_TYPES, Column, EntityType, Source
+from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, Column, EntityType, Source
 
 _NAME_ONLY = Source(columns={"name": Column(kind=ANY_NAME)})
 
@@ -22,7 +22,7 @@ def compare_names(a: str | None, b: str | None, kind: EntityType = "person") -> 
         b: Another name.
         kind: "person" or "company".
     """
-    if kind not in ENTITY_TYPES:
+    if kind not in BUILT_IN_TYPES:
         raise SettingsError(f'kind must be "person" or "company", not {kind!r}')
     texts = Texts.of([a, b])
     if np.any(is_placeholder(texts)):

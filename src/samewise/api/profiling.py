@@ -53,10 +53,11 @@ def _source_profile(sheet: Sheet) -> SourceProfile:
 
 def profile(
     *paths_or_frames: Any,
+    preset: str | None = None,
     config: str | Path | Settings | None = None,
     progress: Progress | None = None,
 ) -> Profile:
     """Each column's meaning, fill rate and commonest values. Arguments are as for `resolve`."""
     with started(paths_or_frames, progress or silent) as tables:
-        job = open_job(tables, [], config)
+        job = open_job(tables, [], config, preset)
     return Profile(job.settings, tuple(map(_source_profile, job.sheets)), tuple(job.warnings))

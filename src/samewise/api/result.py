@@ -1,37 +1,62 @@
 """What `resolve` returns."""
 
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from samewise.formats.decisions import check_none_is_lost, read_decisions
-from samewise.formats.output import check_destination, write_folder
+from samewise.formats.output import check_destination, policy_tables, write_folder
 from samewise.formats.records import group_rows
-from samewise.pipeline import tables
+from samewise.pipeline import pair_tables, tables
+from samewise.pipeline.addresses import address_table
+from samewise.pipeline.adjudication import Adjudication, adjudicate, after_verdicts, verdict_table
 from samewise.pipeline.constraints import constrain, decided_constraints
-from samewise.pipeline.explanation import Explanation, explain_pair
+from samewise.pipeline.editions import Editions, count_editions
+from samewise.pipeline.explanation import Explanation, explain_pair, with_verdicts
 from samewise.pipeline.job import Job
 from samewise.pipeline.population import resolve_populations
 from samewise.pipeline.summary import Summary, summarise
+from samewise.schema.adjudication import Adjudicator, Verdict
 from samewise.schema.progress import Progress
-from samewise.schema.settings import Settings
+from samewise.schema.settings import EntityType, Settings
 
 
 class Result:
     """Entities and the evidence for them. Each table is built when it is first used."""
 
-    def __init__(self, job: Job, decision_files: list[Path], progress: Progress) -> None:
+    def __init__(
+        self,
+        job: Job,
+        decision_files: list[Path],
+        progress: Progress,
+        adjudicator: Adjudicator | None = None,
+    ) -> None:
         self._job = job
         self._decisions = [decision for path in decision_files for decision in read_decisions(path)]
         records = group_rows(job.sheets, job.settings)
         decided = decided_constraints(self._decisions, records)
         self._records, constraints = constrain(records, decided, job.settings)
         self._populations = resolve_populations(self._records, job.settings, constraints, progress)
+        self._adjudication = self._adjudicate(adjudicator) if adjudicator else None
         self._entities = tables.number_entities(self._records, self._populations)
         self._fields = {p.entity_type: p.fields for p in self._populations}
+
+    def _adjudicate(self, adjudicator: Adjudicator) -> Adjudication:
+        from samewise.llm.cache import file_cache
+
+        records, settings = self._records, self.settings
+        with file_cache() as cache:
+            found = adjudicate(records, self._populations, settings, adjudicator, cache)
+        self._populations = [after_verdicts(p, records, found, settings) for p in self._populations]
+        return found
+
+    @cached_property
+    def _tasks(self) -> dict[EntityType, pl.DataFrame]:
+        return {p.entity_type: pair_tables.review_tasks(p) for p in self._populations}
 
     @property
     def settings(self) -> Settings:
@@ -57,8 +82,23 @@ class Result:
     @cached_property
     def review(self) -> pl.DataFrame:
         """Undecided pairs, best first, with a blank `decision` to fill in."""
-        tasks = {p.entity_type: tables.review_tasks(p) for p in self._populations}
-        return tables.review_table(self._records, self._fields, tasks)
+        return pair_tables.review_table(self._records, self._fields, self._tasks)
+
+    @cached_property
+    def kept(self) -> pl.DataFrame:
+        """Pairs that a policy's band keeps as candidates, without a review task."""
+        return pair_tables.kept_table(self._records, self._tasks.values())
+
+    @cached_property
+    def addresses(self) -> pl.DataFrame:
+        """Under an address policy: each row's address, and its place among its entity's."""
+        entity, names = self._entities.of_record, self._entities.names
+        return address_table(self._records, self._fields, self.settings, entity, names)
+
+    @cached_property
+    def verdicts(self) -> pl.DataFrame:
+        """What the LLM said of each pair, if it was asked."""
+        return verdict_table(self._records, self._adjudication)
 
     @cached_property
     def related(self) -> pl.DataFrame:
@@ -70,32 +110,55 @@ class Result:
     @cached_property
     def candidates(self) -> pl.DataFrame:
         """Every pair of records that was compared, and whether they ended in one entity."""
-        return tables.candidate_table(self._records, self._populations)
+        return pair_tables.candidate_table(self._records, self._populations)
 
     @cached_property
     def summary(self) -> Summary:
         """Counts, what was ignored, and warnings."""
         sizes = np.bincount(self._entities.of_record)
-        return summarise(self._job, self._records, self._populations, sizes, self.review.height)
+        found = summarise(self._job, self._records, self._populations, sizes, self.review.height)
+        return replace(found, llm=self._adjudication.consultation) if self._adjudication else found
 
     def explain(self, left: str, right: str) -> Explanation:
         """Why two records, each given as `SOURCE:ID`, are together or apart."""
         pair = self._records.find(left), self._records.find(right)
         names = [self._entities.names[int(self._entities.of_record[record])] for record in pair]
-        return explain_pair(self._records, self._populations, pair, names)
+        found, asked = (
+            explain_pair(self._records, self._populations, pair, names),
+            self._adjudication,
+        )
+        reference, answers = (
+            self._records.reference,
+            zip(asked.pairs, asked.answers, strict=True) if asked else (),
+        )
+        return with_verdicts(
+            found, (Verdict(reference(a), reference(b), own) for (a, b), own in answers)
+        )
+
+    def editions(
+        self, *, by: str | None = None, between: tuple[str, str] | None = None
+    ) -> Editions:
+        """Count entities by source and `by` a column, and list the changes `between` two."""
+        sources = [sheet.name for sheet in self._records.sheets]
+        return count_editions(self.records, self.entities, sources, by, between)
 
     def write(self, folder: str | Path) -> None:
         """Write the result files, all of them or none."""
         folder = Path(folder)
-        check_destination(folder, self._job.input_paths)
+        further = policy_tables(self.settings)
+        if self._adjudication and not self._adjudication.consultation.dry_run:
+            further.append("verdicts")
+        check_destination(folder, self._job.input_paths, [f"{name}.csv" for name in further])
         obeyed = {decision.content for decision in self._decisions}
-        check_none_is_lost(
-            folder / "review.csv",
-            lambda decision: decision.verdict == "unsure" or decision.content in obeyed,
-            "pass it as --decisions and choose another output folder",
-        )
+        for name in {"review", "verdicts"} & {"review", *further}:
+            check_none_is_lost(
+                folder / f"{name}.csv",
+                lambda decision: decision.verdict == "unsure" or decision.content in obeyed,
+                "pass it as --decisions and choose another output folder",
+            )
         entities = self.entities  # built first, on every core, because related.csv needs it too
         files: dict[str, Callable[[], pl.DataFrame | str]] = {
+            **{f"{name}.csv": partial(getattr, self, name) for name in further},
             "related.csv": lambda: self.related,
             "records.csv": lambda: self.records,
             "entities.csv": lambda: entities,

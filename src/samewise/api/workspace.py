@@ -1,5 +1,6 @@
 """The public face of a workspace. Methods import what they need, so that reading stays quick."""
 
+import dataclasses
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from samewise.workspace.reports import Report, report_of
 from samewise.workspace.store.database import Database
 
 if TYPE_CHECKING:
+    from samewise.pipeline.editions import Editions
     from samewise.pipeline.explanation import Explanation
     from samewise.schema.settings import Settings
     from samewise.workspace.changes import Changes
@@ -113,18 +115,18 @@ class Workspace:
             replace: Also remove the records that a source no longer has.
             confirm: Go ahead with a load that looks like a mistake (`ConfirmationError`).
             dry_run: Report what would change, and change nothing.
-            preset: The name of a built-in set of settings.
+            preset: "kyc" or "exhibitors". The workspace keeps it, until "default" is given.
             config: A settings.toml, or `Settings`. The workspace keeps them.
         """
         from samewise.api.startup import started
 
         with started(paths_or_frames, self._progress, "samewise.workspace.settling") as found:
             from samewise.formats.reading import paths_among
-            from samewise.pipeline.job import settings_for
+            from samewise.schema.settings import Settings
             from samewise.workspace.loading.load import named_sources, take_in
 
             settings, found = (
-                settings_for(config, preset),
+                Settings.of(config, preset),
                 named_sources(paths_or_frames, found, source),
             )
             with self._operation(why, may_create=True, dry_run=dry_run) as op:
@@ -140,13 +142,17 @@ class Workspace:
                 return self._settled(op, changes).of_load(sources, dry_run)
 
     def rebuild(
-        self, *, config: "str | Path | Settings | None" = None, why: str | None = None
+        self,
+        *,
+        preset: str | None = None,
+        config: "str | Path | Settings | None" = None,
+        why: str | None = None,
     ) -> Report:
         """Resolve every record anew, as `resolve` would. Ids and decisions are kept."""
         from samewise.workspace.loading.load import reconfigure
 
         with self._operation(why) as op:
-            return self._settled(op, reconfigure(op, config))
+            return self._settled(op, reconfigure(op, config, preset))
 
     def decide(self, left: str, right: str, decision: str, *, why: str | None = None) -> Report:
         """Say that two records or entities are "same", "different" or "unsure"."""
@@ -168,8 +174,39 @@ class Workspace:
                 op.warnings.append(f"The decision column of {review} is blank.")
             return self._settled(op, decide_pairs(op, asked_in(op.catalog, decisions)))
 
+    def adjudicate(
+        self, *, dry_run: bool = False, budget: int | None = None, why: str | None = None
+    ) -> Report:
+        """Send the compared fields of the review tasks to the LLM, and follow its verdicts.
+
+        Args:
+            dry_run: Only count the calls that this would take, in the report's `llm`.
+            budget: The most calls to make, in place of the setting.
+        """
+        from samewise.llm.adjudicator import LlmAdjudicator
+        from samewise.workspace.deciding import adjudicating
+        from samewise.workspace.operation import stored_settings
+
+        with self._catalog() as catalog:
+            reading = stored_settings(catalog.db)[1]
+            llm = LlmAdjudicator(reading.llm_with(budget), self._progress, dry_run=dry_run)
+            asked, answers = (
+                adjudicating.open_questions(catalog, reading),
+                adjudicating.stored_answers(catalog.db),
+            )
+        questions, report = [own.question for own in asked], Report(None, dry_run=dry_run)
+        try:
+            consultation = llm.consult(questions, answers)[1]
+        finally:  # an interruption must not lose the answers that were paid for
+            keyed = zip(asked, map(llm.key_of, questions), strict=True)
+            found = [(own, key, answers[key]) for own, key in keyed if key in answers]
+            if found and not dry_run:
+                with self._operation(why) as op:
+                    report = self._settled(op, adjudicating.store_verdicts(op, found))
+        return dataclasses.replace(report, llm=consultation)
+
     def undo(self, event: int, *, why: str | None = None) -> Report:
-        """Reverse the merge or decision with this number in the log."""
+        """Reverse the merge, decision or verdict with this number in the log."""
         from samewise.workspace.deciding.undoing import undo
 
         with self._operation(why) as op:
@@ -243,6 +280,12 @@ class Workspace:
 
         with self._catalog() as catalog:
             return explain(catalog, self._index, left, right, self._progress)
+
+    def editions(
+        self, *, by: str | None = None, between: tuple[str, str] | None = None
+    ) -> "Editions":
+        """Count entities by source and `by` a column, and list the changes `between` two."""
+        return self.export().editions(by, between)
 
     def export(self, folder: str | Path | None = None) -> "Export":
         """The tables that `resolve` gives, with lasting ids. With a `folder`, writes them too."""

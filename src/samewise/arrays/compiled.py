@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.core.types import unliteral  # type: ignore[attr-defined]
 from numba.extending import intrinsic
+
+from samewise.schema.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,8 +40,7 @@ def _cache_folder() -> Path | None:
     for pattern in _SOURCES:
         for path in sorted(Path(__file__).parents[1].glob(pattern)):
             digest.update(path.read_bytes())
-    root = os.environ.get("SAMEWISE_CACHE_DIR") or platformdirs.user_cache_dir("samewise")
-    folder = Path(root, digest.hexdigest()[:16])
+    folder = cache_folder() / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -115,6 +115,17 @@ class Texts:
             return self
         return self.of_spans(self.data, self.offsets[:-1], np.minimum(sizes, size))
 
+    def without(self, byte: bytes) -> "Texts":
+        places = np.flatnonzero(self.data == ord(byte))
+        return Texts(
+            np.delete(self.data, places), self.offsets - np.searchsorted(places, self.offsets)
+        )
+
+    def series(self) -> pl.Series:
+        """For strings without line breaks."""
+        lines = np.insert(self.data, self.offsets[1:], ord("\n")).tobytes().decode()
+        return pl.Series([lines]).str.split("\n").explode().head(len(self))
+
     def strings(self) -> list[str]:
         """Python strings, with a tab for each part break and a space for each real tab."""
         blob = self.data.tobytes().translate(bytes.maketrans(b"\t\xff", b" \t"))

@@ -11,7 +11,7 @@ import numpy as np
 from samewise.arrays.compiled import kernel
 from samewise.arrays.hashing import FNV_PRIME, FNV_START, hash_spans, mix
 from samewise.arrays.runs import offsets_of, ranges, run_starts
-from samewise.arrays.texts import PART_BREAK, Texts
+from samewise.arrays.texts import PART_BREAK, Texts, copy_spans
 from samewise.arrays.types import Bytes, Flags, Ints, Longs, Mask
 
 MAX_WORDS = 30  # per value; comparers track a value's words in the bits of one integer
@@ -240,6 +240,14 @@ class Words:
         out = np.zeros(self.count, np.int64)
         _chain_hashes(self.owner, self.hash, self.flags, out)
         return out
+
+    def texts(self) -> Texts:
+        """Each value as one text, with a space between its words."""
+        steps = self.size + ~self.is_last
+        targets = offsets_of(steps)
+        data = np.full(targets[-1], ord(" "), np.uint8)
+        copy_spans(self.text, self.start, self.size, data, targets)
+        return Texts(data, offsets_of(np.bincount(self.owner, steps, self.count).astype(np.int64)))
 
     def strings(self, between: str = " ") -> list[str | None]:
         """Each value as one string; None for a value with none."""

@@ -1,10 +1,13 @@
 """The `samewise` command."""
 
 import gc
+import json
 import os
 import sys
+import tomllib
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,13 +15,18 @@ import samewise
 from samewise.cli import workspace_commands
 from samewise.cli.options import (
     DEFAULT_DB,
+    Budget,
     Config,
+    DbOrNone,
     Decisions,
     Files,
+    FilesOrNone,
     Json,
     Link,
+    Llm,
     MergeProbability,
     Out,
+    Preset,
 )
 from samewise.cli.process import tune_for_one_run
 
@@ -53,9 +61,15 @@ def resolve(
     files: Files,
     out: Out,
     link: Link = False,
+    preset: Preset = None,
     config: Config = None,
     decisions: Decisions = None,
     merge_probability: MergeProbability = None,
+    llm: Llm = False,
+    llm_dry_run: Annotated[
+        bool, typer.Option("--llm-dry-run", help="Only count the calls that --llm would make.")
+    ] = False,
+    llm_budget: Budget = None,
     as_json: Json = False,
 ) -> None:
     """Group rows into entities.
@@ -70,9 +84,13 @@ def resolve(
     result = samewise.resolve(
         *files,
         link=link,
+        preset=preset,
         config=config,
         decisions=decisions or (),
         merge_probability=merge_probability,
+        llm=llm,
+        llm_dry_run=llm_dry_run,
+        llm_budget=llm_budget,
         progress=progress,
     )
     progress("Writing")
@@ -86,57 +104,104 @@ def resolve(
         views.print_summary(result.summary, out)
 
 
+def _resolved(
+    files: list[Path] | None, db: str | None, options: dict[str, Any]
+) -> "AbstractContextManager[samewise.Result | samewise.Workspace]":
+    from samewise.cli.terminal import ProgressLines
+
+    db = db if db or files else os.environ.get("SAMEWISE_DB", DEFAULT_DB)
+    if db is None:
+        return nullcontext(samewise.resolve(*files or (), **options, progress=ProgressLines()))
+    if files or any(options.values()):
+        raise typer.BadParameter("a workspace has its own records and settings", param_hint="--db")
+    return samewise.Workspace(db, progress=ProgressLines())
+
+
 @app.command()
 def explain(
     left: Annotated[str, typer.Argument(metavar="REF", help="A record, as SOURCE:ID.")],
     right: Annotated[str, typer.Argument(metavar="REF", help="Another record.")],
-    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...")] = None,
-    db: Annotated[
-        str | None, typer.Option("--db", metavar="DB", help="A workspace, in place of files.")
-    ] = None,
+    files: FilesOrNone = None,
+    db: DbOrNone = None,
     link: Link = False,
+    preset: Preset = None,
     config: Config = None,
     decisions: Decisions = None,
     merge_probability: MergeProbability = None,
+    llm: Llm = False,
     as_json: Json = False,
 ) -> None:
     """Show why two records are together or apart.
 
     Example: samewise explain a:17 b:4 a.csv b.xlsx
     """
-    from samewise.cli.terminal import ProgressLines
-
-    db = db if db or files else os.environ.get("SAMEWISE_DB", DEFAULT_DB)
-    if db is None:
-        explanation = samewise.explain(
-            left,
-            right,
-            *files or (),
-            link=link,
-            config=config,
-            decisions=decisions or (),
-            merge_probability=merge_probability,
-            progress=ProgressLines(),
-        )
-    elif files or link or config or decisions or merge_probability:
-        raise typer.BadParameter("a workspace has its own records and settings", param_hint="--db")
-    else:
-        with samewise.Workspace(db, progress=ProgressLines()) as workspace:
-            explanation = workspace.explain(left, right)
+    options = {
+        "link": link,
+        "preset": preset,
+        "config": config,
+        "decisions": decisions or (),
+        "merge_probability": merge_probability,
+        "llm": llm,
+    }
+    with _resolved(files, db, options) as resolved:
+        explanation = resolved.explain(left, right)
     from samewise.cli import printing, views
 
     (printing.print_json if as_json else views.print_explanation)(explanation)
 
 
 @app.command()
-def profile(files: Files, config: Config = None, as_json: Json = False) -> None:
+def editions(
+    files: FilesOrNone = None,
+    db: DbOrNone = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Also count by this column.")
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="EARLIER LATER", help="The two sources to compare."),
+    ] = None,
+    preset: Preset = None,
+    config: Config = None,
+    decisions: Decisions = None,
+    llm: Llm = False,
+    as_json: Json = False,
+) -> None:
+    """Count the entities in each source, and list who is new, returning and gone.
+
+    Example: samewise editions fair_2025.csv fair_2026.csv --preset exhibitors --by tier
+    """
+    options = {"preset": preset, "config": config, "decisions": decisions or (), "llm": llm}
+    with _resolved(files, db, options) as resolved:
+        found = resolved.editions(by=by, between=between)
+    from samewise.cli import policy_views, printing
+
+    (printing.print_json if as_json else policy_views.print_editions)(found)
+
+
+@app.command()
+def preset(
+    name: Annotated[str, typer.Argument(help="kyc or exhibitors.")], as_json: Json = False
+) -> None:
+    """Print a preset, to save, edit and pass as --config.
+
+    Example: samewise preset kyc > policy.toml
+    """
+    text = samewise.preset(name)
+    typer.echo(json.dumps(tomllib.loads(text), indent=2) if as_json else text.rstrip())
+
+
+@app.command()
+def profile(
+    files: Files, preset: Preset = None, config: Config = None, as_json: Json = False
+) -> None:
     """Show how each column would be read, without resolving.
 
     Example: samewise profile a.csv
     """
     from samewise.cli.terminal import ProgressLines
 
-    found = samewise.profile(*files, config=config, progress=ProgressLines())
+    found = samewise.profile(*files, preset=preset, config=config, progress=ProgressLines())
     from samewise.cli import printing, views
 
     (printing.print_json if as_json else views.print_profile)(found)

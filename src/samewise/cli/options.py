@@ -10,6 +10,20 @@ Files = Annotated[
 ]
 Link = Annotated[bool, typer.Option("--link", help="No source has duplicates within itself.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An edited settings.toml.")]
+Preset = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Stated rules to go by: kyc or exhibitors.")
+]
+Llm = Annotated[
+    bool, typer.Option("--llm", help="Send undecided pairs to the LLM, and follow its verdicts.")
+]
+Budget = Annotated[
+    int | None,
+    typer.Option(metavar="CALLS", min=0, help="The most calls to the LLM [default: 500]."),
+]
+FilesOrNone = Annotated[list[Path] | None, typer.Argument(metavar="FILE...")]
+DbOrNone = Annotated[
+    str | None, typer.Option("--db", metavar="DB", help="A workspace, in place of files.")
+]
 Decisions = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="An edited review.csv. May be repeated.")
 ]

@@ -25,6 +25,11 @@ def say(text: str, style: str = "") -> None:
     _console().print(Text(printable(text), style), soft_wrap=True)
 
 
+def say_lines(lines: Iterable[str]) -> None:
+    """Much faster than a table, for long lists."""
+    _console().file.writelines(f"{printable(line)}\n" for line in lines)
+
+
 def print_table(headers: list[str], rows: Iterable[Iterable[str]]) -> None:
     table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
     for header in headers:

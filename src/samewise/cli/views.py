@@ -5,13 +5,16 @@ from pathlib import Path
 
 from samewise.api.evaluation import Evaluation
 from samewise.api.profiling import Profile
+from samewise.cli.llm_views import print_consultation, print_verdict
+from samewise.cli.policy_views import print_inspection
 from samewise.cli.printing import print_table, print_warnings, say, short
 from samewise.formats.table import counted
-from samewise.pipeline.explanation import Explanation
+from samewise.pipeline.explanation import Explanation, Merge
 from samewise.pipeline.summary import Summary
 from samewise.schema.settings import IGNORE, Column, Settings
 
 _IGNORED_SHOWN = 5
+_PLURALS = {"person": "people", "company": "companies"}
 
 
 def _meaning(column: Column) -> str:
@@ -30,7 +33,7 @@ def _meaning(column: Column) -> str:
 def _print_source_heading(name: str, settings: Settings, rows: str = "") -> None:
     source = settings.sources[name]
     ids = f"ids from column {source.id}" if source.id else "ids derived from content"
-    one_type = "people" if source.type == "person" else "companies"
+    one_type = _PLURALS.get(source.type or "", f"{source.type} records")
     holds = "people and companies" if source.is_mixed else one_type
     say(f"{name}: {rows}{holds}, {ids}", "bold")
 
@@ -57,6 +60,8 @@ def print_summary(summary: Summary, folder: Path) -> None:
     if (more := len(summary.ignored_values) - _IGNORED_SHOWN) > 0:
         say(f"Ignored {more:,} more; --json lists them all")
     print_warnings(summary.warnings)
+    if summary.llm:
+        print_consultation(summary.llm)
     entities = "1 entity" if summary.entities == 1 else f"{summary.entities:,} entities"
     say(
         f"{counted(summary.records, 'record')}, {entities} "
@@ -93,15 +98,7 @@ def _values(originals: list[str], cleaned: list[str]) -> str:
     )
 
 
-def print_explanation(found: Explanation) -> None:
-    say(
-        f"{found.left} ({found.left_entity}) and {found.right} ({found.right_entity}): "
-        f"{found.outcome}",
-        "bold",
-    )
-    say(f"Why: {found.reason}")
-    if found.prior_bits is None:
-        return
+def _print_evidence(found: Explanation) -> None:
     rows = (
         (
             f.field,
@@ -119,9 +116,29 @@ def print_explanation(found: Explanation) -> None:
         f"(from a prior of {found.prior_bits:+.1f}, with correlated fields counted about once), "
         f"{found.bits_against_related:+.1f} against being merely related."
     )
+
+
+def _how(merge: Merge) -> str:
+    if merge.by_decision or merge.by_llm:
+        return "by a decision" if merge.by_decision else "on the LLM's verdict"
+    return f"by {merge.rule}" if merge.rule else f"at probability {merge.probability:.3f}"
+
+
+def print_explanation(found: Explanation) -> None:
+    say(
+        f"{found.left} ({found.left_entity}) and {found.right} ({found.right_entity}): "
+        f"{found.outcome}",
+        "bold",
+    )
+    say(f"Why: {found.reason}")
+    if found.policy:
+        print_inspection(found.policy, found.left, found.right)
+    elif found.prior_bits is not None:
+        _print_evidence(found)
     for merge in found.path:
-        how = "by a decision" if merge.by_decision else f"at probability {merge.probability:.3f}"
-        say(f"Merged {merge.left} and {merge.right} {how}")
+        say(f"Merged {merge.left} and {merge.right} {_how(merge)}")
+    for verdict in found.verdicts:
+        print_verdict(verdict)
 
 
 def print_evaluation(found: Evaluation) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import samewise
-from samewise.cli.options import DEFAULT_DB, Config, Db, Files, Json, Out
+from samewise.cli.options import DEFAULT_DB, Budget, Config, Db, Files, Json, Out, Preset
 from samewise.cli.terminal import ProgressLines
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ def load(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would change.")
     ] = False,
+    preset: Preset = None,
     config: Config = None,
     user: User = None,
     why: Why = None,
@@ -69,7 +70,7 @@ def load(
     def act(workspace: "Workspace") -> "Report":
         return workspace.load(
             *files, source=source, replace=replace, confirm=confirm, dry_run=dry_run,
-            config=config, why=why,
+            preset=preset, config=config, why=why,
         )  # fmt: skip
 
     _change(db, user, as_json, act)
@@ -182,6 +183,22 @@ def decide(
 
 
 @app.command()
+def adjudicate(
+    db: Db = DEFAULT_DB,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the calls.")] = False,
+    budget: Budget = None,
+    user: User = None,
+    why: Why = None,
+    as_json: Json = False,
+) -> None:
+    """Send the review tasks to the LLM, and follow its verdicts.
+
+    Example: samewise adjudicate --db crm.db --dry-run
+    """
+    _change(db, user, as_json, lambda ws: ws.adjudicate(dry_run=dry_run, budget=budget, why=why))
+
+
+@app.command()
 def undo(
     event: Annotated[int, typer.Argument(help="Its number in `log`.")],
     db: Db = DEFAULT_DB,
@@ -278,6 +295,7 @@ def erase(
 @app.command()
 def rebuild(
     db: Db = DEFAULT_DB,
+    preset: Preset = None,
     config: Config = None,
     user: User = None,
     why: Why = None,
@@ -287,4 +305,9 @@ def rebuild(
 
     Example: samewise rebuild --db crm.db
     """
-    _change(db, user, as_json, lambda workspace: workspace.rebuild(config=config, why=why))
+    _change(
+        db,
+        user,
+        as_json,
+        lambda workspace: workspace.rebuild(preset=preset, config=config, why=why),
+    )

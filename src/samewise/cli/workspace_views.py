@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from samewise.api.workspace import Workspace
+from samewise.cli.llm_views import print_consultation
 from samewise.cli.printing import print_table, print_warnings, say, short
 from samewise.workspace.reading.claims import Claim
 from samewise.workspace.reading.entity import Entity
@@ -34,7 +35,9 @@ def _counts(counts: dict[str, int]) -> str:
 def _what(event: Event) -> str:
     parts = [_some(event.records)]
     for name, value in event.detail.items():
-        if name == "sources":
+        if name == "same":
+            parts.append("same" if value else "different")
+        elif name == "sources":
             parts += [f"{own['name']}: {_counts({**own, 'name': 0})}" for own in value]
         elif value and isinstance(value, list | dict):
             parts.append(f"{name} {_some(list(value))}")
@@ -83,6 +86,8 @@ def print_report(report: Report) -> None:
         skipped = int(report.dry_run)  # those numbers were not kept
         print_table(["event", "kind", "entity", "what"][skipped:], (row[skipped:] for row in rows))
     print_warnings(report.warnings)
+    if report.llm:
+        print_consultation(report.llm)
     entities = f"Entities: {_counts(report.entities)}." if report.entities else "No entity changed."
     if report.dry_run:
         say(f"{entities} This was a dry run, and nothing was stored.", "bold")

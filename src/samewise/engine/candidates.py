@@ -11,38 +11,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.hashing import distinct
+from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import grouped
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.kernels.grouping import drop_repeats, pairs_in_blocks
 from samewise.engine.kernels.keys import joint_entries, value_keys
+from samewise.engine.lookups import WHOLE_NAME, Lookup, lookups_of
 from samewise.engine.packing import Packed
+from samewise.engine.policy.keys import policy_keys
 from samewise.engine.rarity import Counts
-from samewise.fields.encoded import EncodedSlot
 from samewise.fields.keys import RARE_WORDS, Key
 from samewise.fields.kind import NAME, OTHER, PLACE
 
 _PAIR_BUDGET = 1_500_000
 _BLOCK_LIMITS = 3, 100
 _TELLING_BLOCK = 8  # the limit for a strong key, or for two keys together, is at least this
-_SMALL_JOB = 150_000
 _NEIGHBOURS = 2
 _MAX_COMBINED = 12  # keys that are tried in pairs
 
 _Pairs = tuple[Ints, Ints]
 _PairUp = Callable[[Longs, int, int], _Pairs]  # as `_pairs`
-
-
-class Lookup(NamedTuple):
-    """One way of finding rows."""
-
-    name: str
-    strong: bool
-    topic: str | None  # two keys on one topic are little more selective than either
-
-
-WHOLE_NAME = Lookup("whole name", True, None)
 
 
 class _Index(NamedTuple):
@@ -53,15 +42,6 @@ class _Index(NamedTuple):
 
 def block_limit(rows: int) -> int:
     return int(np.clip(_PAIR_BUDGET // max(rows, 1), *_BLOCK_LIMITS))
-
-
-def lookups_of(slot: EncodedSlot, records: int) -> dict[Lookup, Key]:
-    """The keys that suit a job of this many records."""
-    return {
-        Lookup(f"{slot.key} {at}", key.strong, slot.prior.group or slot.label): key
-        for at, key in enumerate(slot.slot.keys)
-        if records <= _SMALL_JOB or not key.small_jobs_only
-    }
 
 
 def _index(columns: list[Ints], lookup: Lookup, limit: int) -> _Index:
@@ -93,8 +73,8 @@ def _slot_index(
     return _index(columns, lookup, limit)
 
 
-def _whole_name_index(packed: Packed, limit: int) -> _Index:
-    return _index(_columns([packed.name_hash], np.arange(len(packed.name_hash))), WHOLE_NAME, limit)
+def _row_index(hashes: Longs, lookup: Lookup, limit: int) -> _Index:
+    return _index(_columns([hashes], np.arange(len(hashes))), lookup, limit)
 
 
 def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
@@ -104,7 +84,7 @@ def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
         for lookup, key in lookups_of(slot, packed.size).items()
     ]
     if sum(bool(slot.prior.role & NAME) for slot in packed.slots) > 1:
-        jobs.append(partial(_whole_name_index, packed, limit))
+        jobs.append(partial(_row_index, packed.name_hash, WHOLE_NAME, limit))
     return in_parallel(lambda job: job(), jobs)
 
 
@@ -160,14 +140,36 @@ def _run_passes(indexes: list[_Index], pair_up: _PairUp) -> _Pairs:
     return left, right
 
 
+def _each_once(keys: dict[Lookup, Longs]) -> list[tuple[Longs, Lookup]]:
+    return list({id(hashes): (hashes, lookup) for lookup, hashes in keys.items()}.values())
+
+
+def _distinct_pairs(indexes: list[_Index], node_of_row: Ints) -> _Pairs:
+    left, right = _run_passes(indexes, _pairs)
+    right, starts = grouped(left, right, len(node_of_row))
+    count = drop_repeats(right, starts, node_of_row, np.full(len(node_of_row), -1, np.int32), left)
+    return left[:count].copy(), right[:count].copy()
+
+
 def candidate_pairs(packed: Packed, counts: list[Counts]) -> tuple[Ints, Ints]:
     """Distinct pairs of rows of different nodes, the lower row first and in order."""
-    left, right = _run_passes(_indexes(packed, counts, block_limit(len(packed.cells))), _pairs)
-    right, starts = grouped(left, right, len(packed.cells))
-    count = drop_repeats(
-        right, starts, packed.node_of_row, np.full(len(packed.cells), -1, np.int32), left
-    )
-    return left[:count].copy(), right[:count].copy()
+    limit, ruled = block_limit(len(packed.cells)), packed.ruled
+    indexes = _indexes(packed, counts, limit) if not ruled or ruled.policy.own_candidates else []
+    keys = _each_once(policy_keys(ruled, packed.size)) if ruled else []
+    indexes += in_parallel(lambda key: _row_index(*key, limit), keys)
+    return _distinct_pairs(indexes, packed.node_of_row)
+
+
+def pairs_within(keys: dict[Lookup, Longs], group: Ints) -> tuple[Ints, Ints]:
+    """The same for single rows that have these keys, and meet only others of their group."""
+
+    def index(hashes: Longs, lookup: Lookup) -> _Index:
+        return _row_index(mixed(hashes + group) * (hashes != 0), lookup, _BLOCK_LIMITS[1])
+
+    indexes = in_parallel(lambda key: index(*key), _each_once(keys))
+    left, right = _distinct_pairs(indexes, np.arange(len(group), dtype=np.int32))
+    is_within = group.take(left) == group.take(right)
+    return left[is_within], right[is_within]
 
 
 def _focused_columns(keys: Ints, focus: Longs) -> list[Ints]:

@@ -1,6 +1,6 @@
 """Turn plausible pairs into entities, one connected component at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +9,9 @@ from samewise.arrays.runs import offsets_of, run_starts, stable_order
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Table
 from samewise.engine.constraints import Constraints
-from samewise.engine.graph import components, pair_codes
+from samewise.engine.graph import components
 from samewise.engine.kernels.ambiguity import cluster_components
-from samewise.engine.kernels.evidence import DECIDED_APART, FINDING, Weights
+from samewise.engine.kernels.evidence import FINDING, VOUCHED, Weights
 from samewise.engine.kernels.merging import EDGE, NODE, Batch
 from samewise.engine.packing import PROFILE_DEPTH, Packed
 
@@ -52,10 +52,15 @@ def _batch_bounds(node_starts: Longs) -> list[tuple[int, int]]:
     return list(pairwise([*cuts, len(node_starts) - 1]))
 
 
-def _merge(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
-    decided = new_edges(constraints.same[:, 0], constraints.same[:, 1])
+def merge_by_evidence(
+    packed: Packed, weights: Weights, edges: Table, constraints: Constraints
+) -> Clusters:
+    """`edges` come strongest first."""
+    decided, vouched = new_edges(*constraints.same.T), new_edges(*constraints.vouched.T)
     decided["decided"] = True
-    edges = np.concatenate([decided, edges]) if len(decided) else edges
+    vouched["pair_rule"], vouched["pair_score"] = VOUCHED, -1
+    if len(decided) or len(vouched):
+        edges = np.concatenate([decided, edges, vouched])
     component = components(packed.size, edges["left"], edges["right"])
     sizes = np.bincount(component, minlength=packed.size)
     linked = np.flatnonzero(sizes.take(component) > 1)
@@ -108,55 +113,3 @@ def _merge(packed: Packed, weights: Weights, edges: Table, constraints: Constrai
 
     in_parallel(run, _batch_bounds(node_starts))
     return Clusters(entity, edges)
-
-
-def _merges_around(
-    packed: Packed, weights: Weights, edges: Table, constraints: Constraints, nodes: Ints
-) -> Ints:
-    """The pairs that evidence alone merges to form the entities of these nodes."""
-    component = components(packed.size, edges["left"], edges["right"])
-    near = edges[np.isin(component.take(edges["left"]), component.take(nodes))]
-    alone = _merge(packed, weights, near, replace(constraints, same=constraints.same[:0]))
-    made = alone.edges[alone.edges["merged"]]
-    made = made[np.isin(alone.entity.take(made["left"]), alone.entity.take(nodes))]
-    return ends_of(made)
-
-
-def _merge_as_declared(
-    packed: Packed, weights: Weights, edges: Table, constraints: Constraints
-) -> Clusters:
-    """Two nodes declared the same bring their entities along."""
-    declared = constraints.declared
-    if not len(declared):
-        return _merge(packed, weights, edges, constraints)
-    carried = _merges_around(packed, weights, edges, constraints, declared.ravel())
-    forced = constraints.joinable(
-        np.concatenate([constraints.same_id, carried, constraints.alongside]), packed.size
-    )
-    clusters = _merge(packed, weights, edges, replace(constraints, same=forced))
-    flagged = np.flatnonzero(clusters.edges["decided"])
-    ends = ends_of(clusters.edges.take(flagged))
-    by_evidence = np.setdiff1d(pair_codes(carried), pair_codes(constraints.same))
-    clusters.edges["decided"][flagged] = ~np.isin(pair_codes(ends), by_evidence)
-    return clusters
-
-
-def cluster(packed: Packed, weights: Weights, edges: Table, constraints: Constraints) -> Clusters:
-    """`edges` come strongest first.
-
-    An unsure pair is parted only if it would merge. Were it parted beforehand, a record that is
-    torn between two entities would fall to the other one.
-    """
-    unsure = constraints.unsure
-    while True:
-        clusters = _merge_as_declared(packed, weights, edges, constraints)
-        has_merged = np.equal(*clusters.entity.take(unsure).T)
-        if not has_merged.any():
-            break
-        also_apart = np.concatenate([constraints.also_apart, unsure[has_merged]])
-        constraints, unsure = replace(constraints, also_apart=also_apart), unsure[~has_merged]
-    if len(unsure):
-        ends = ends_of(clusters.edges)
-        faced, decided = (pair_codes(clusters.entity.take(pairs)) for pairs in (ends, unsure))
-        clusters.edges["rule"][np.isin(faced, decided)] = DECIDED_APART
-    return clusters

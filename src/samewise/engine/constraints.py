@@ -3,11 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from samewise.arrays.types import Ints
 from samewise.engine.graph import components, distinct_pairs, no_pairs
+
+
+class SharedMark(NamedTuple):
+    """A form of a unique value that no longer matches."""
+
+    entity_type: str
+    value: str
+    text: str
+    scope: int
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,9 @@ class Constraints:
     unsure: Ints = field(default_factory=no_pairs)  # apart, without telling for any rival
     same_id: Ints = field(default_factory=no_pairs)  # joined, unless a decision parts them
     alongside: Ints = field(default_factory=no_pairs)  # the same, but after the evidence
+    vouched: Ints = field(default_factory=no_pairs)  # by the LLM; joined last, and past no veto
+    dismissed: Ints = field(default_factory=no_pairs)  # by the LLM; no longer for review
+    shared: tuple[SharedMark, ...] = ()
 
     @property
     def apart(self) -> Ints:
@@ -40,6 +53,7 @@ class Constraints:
         return Constraints(
             moved(self.same), moved(self.different), self.link,
             moved(self.also_apart), moved(self.unsure), moved(self.same_id), moved(self.alongside),
+            moved(self.vouched), moved(self.dismissed), self.shared,
         )  # fmt: skip
 
     def joinable(self, wanted: Ints, size: int) -> Ints:

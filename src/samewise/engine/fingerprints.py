@@ -10,11 +10,12 @@ from samewise.arrays.hashing import distinct
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.branches import chain_rows, site_hashes
-from samewise.engine.candidates import WHOLE_NAME, Lookup, lookups_of
 from samewise.engine.frequencies import FEWEST_KEPT, word_hashes
 from samewise.engine.kernels.keys import value_keys
+from samewise.engine.lookups import WHOLE_NAME, Lookup, lookups_of
 from samewise.engine.model import Model
 from samewise.engine.packing import Common, content_hashes, name_hashes, value_marks
+from samewise.engine.policy.keys import policy_keys
 from samewise.engine.rarity import code_words
 from samewise.engine.shared_values import can_be_shared, holder_limit, sharing
 from samewise.fields.encoded import Encoded, EncodedSlot
@@ -99,6 +100,10 @@ def fingerprints_of(encoded: Encoded, numbers: Ints, model: Model) -> Fingerprin
     }
     if encoded.entity_type == "person" and any(s.prior.role & NAME for s in encoded.slots):
         keys[WHOLE_NAME] = (names >> 32).astype(np.int32)[None]
+    if ruled := encoded.ruled:
+        keys = keys if ruled.policy.own_candidates else {}
+        for lookup, hashes in policy_keys(ruled, model.size).items():
+            keys[lookup] = (hashes >> 32).astype(np.int32)[None]
     marks, sites, limits = {}, {}, {}
     for slot, cells in columns:
         if can_be_shared(slot.prior):

@@ -19,7 +19,7 @@ from samewise.engine.scoring import judge, new_findings, probability_of
 from samewise.engine.weights import PRIOR_PAIRS, Estimate, weights_for
 from samewise.fields.compare.levels import BIT, CLOSE, MISSING, PART, SAME
 from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, VETO_ONLY
-from samewise.schema.entity_types import TRAITS
+from samewise.schema.entity_types import traits_of
 
 _SAMPLE_PAIRS = 25_000
 _ROUNDS = 10
@@ -186,7 +186,7 @@ def fit(packed: Packed, counts: list[Counts], examples: Examples, merge_at: int)
         if round_number > 2 and _has_settled(earlier, weights):
             break
     bounded = np.clip(
-        estimate.same_per_related, 0, TRAITS[packed.entity_type].most_same_per_related
+        estimate.same_per_related, 0, traits_of(packed.entity_type).most_same_per_related
     )
     weights = weights_for(packed, counts, replace(estimate, same_per_related=bounded), merge_at)
     _drop_noisy_vetoes(packed, weights.slots, seen_same, seen_kin)

@@ -20,6 +20,7 @@ from samewise.fields.compare.store import Store
 from samewise.fields.encoded import Encoded, EncodedSlot
 from samewise.fields.keys import ALL_WORDS
 from samewise.fields.kind import NAME, OTHER, SITE
+from samewise.fields.ruled import Ruled
 from samewise.schema.settings import EntityType
 
 _ROWS_PER_TASK = 100_000
@@ -57,6 +58,7 @@ class Packed:
     node_of_row: Ints
     record_of_node: Longs
     shared_values: list[SharedValue]  # left out of the cells
+    ruled: Ruled | None  # if a policy decides
 
     @property
     def size(self) -> int:
@@ -218,4 +220,5 @@ def pack(encoded: Encoded, common: Common | None = None) -> Packed:
         node_of_row=node_of_row.take(rows),
         record_of_node=record_of_node,
         shared_values=shared,
+        ruled=encoded.ruled.take(rows) if encoded.ruled else None,
     )

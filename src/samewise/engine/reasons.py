@@ -1,33 +1,30 @@
 """Say in words what the engine found."""
 
 import numpy as np
+import polars as pl
 
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import ranges
 from samewise.arrays.types import Ints, Longs, Mask, Table
 from samewise.engine.clustering import ends_of
-from samewise.engine.kernels import evidence
+from samewise.engine.graph import pair_codes
+from samewise.engine.obstacle_words import OBSTACLES
+from samewise.engine.policy.judging import Pairs
+from samewise.engine.policy.reasons import describe_rulings
 from samewise.engine.resolution import Resolution
-from samewise.engine.scoring import judge, new_findings
+from samewise.engine.scoring import judge, new_findings, probability_of
 from samewise.fields.compare.levels import DIFFERENT, MISSING, OVERLAP, PART, SAME
 from samewise.fields.kind import NAME
 
 DECLARED_SAME = "a decision or a global id says that they are the same"
-_RULES = {
-    evidence.NOT_DISTINCTIVE: "only their surroundings agree",
-    evidence.TOO_COMMON: "what they share is too common to single one person out",
-    evidence.ELSEWHERE: "only the name agrees, and their sites and contacts differ",
-    evidence.AMBIGUOUS: "one of them fits another entity about as well",
-    evidence.SAME_SOURCE: "it would take two records of one source, and link rules that out",
-    evidence.DECIDED_APART: "a decision keeps them apart",
-}
+VOUCHED_FOR = "the LLM holds them to be the same"
 _SAMPLE_ROWS = 2000
 _WORDINGS = (("same", SAME, SAME), ("similar", SAME + 1, PART), ("different", OVERLAP, MISSING - 1))
 
 
 def describe_rule(resolution: Resolution, rule: int) -> str | None:
     if rule < 0:
-        return _RULES.get(rule)
+        return OBSTACLES.get(rule)
     slot = resolution.packed.slots[rule]
     return f"veto on {slot.field}: {slot.prior.veto.reason}" if slot.prior.veto else None
 
@@ -68,6 +65,27 @@ def describe_edges(resolution: Resolution, edges: Table) -> tuple[list[str], Int
     return [
         _summarise(resolution, levels[at].tolist(), edges["rule"][at]) for at in patterns.firsts
     ], patterns.codes
+
+
+def is_vouched(resolution: Resolution, edges: Table) -> Mask:
+    return np.isin(pair_codes(ends_of(edges)), pair_codes(resolution.constraints.vouched))
+
+
+def describe_merges(resolution: Resolution, edges: Table) -> pl.Series:
+    if book := resolution.rulebook:
+        rulings = Pairs(book, edges["left"].copy(), edges["right"].copy()).rulings()
+        (reasons, of_edge), weighed = describe_rulings(book, rulings), pl.col("reason")
+    else:
+        reasons, of_edge = describe_edges(resolution, edges)
+        weighed = pl.format("probability {}; {}", "probability", "reason")
+    found = {
+        "decided": edges["decided"].copy(),
+        "vouched": is_vouched(resolution, edges),
+        "probability": probability_of(edges["score"]).round(3),
+        "reason": pl.Series(reasons, dtype=pl.String).gather(of_edge),
+    }
+    why = pl.when("decided").then(pl.lit(DECLARED_SAME)).when("vouched").then(pl.lit(VOUCHED_FOR))
+    return pl.DataFrame(found).select(why.otherwise(weighed)).to_series()
 
 
 def has_unlike_names(resolution: Resolution, nodes: Ints, row_counts: Longs) -> Mask:

@@ -1,20 +1,25 @@
 """Resolve the records of one entity type, from cleaned values to entities."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from samewise.arrays.runs import stable_order
 from samewise.arrays.types import Ints, Table
 from samewise.engine.candidates import candidate_pairs
-from samewise.engine.clustering import Clusters, cluster, new_edges
+from samewise.engine.clustering import Clusters, merge_by_evidence, new_edges
 from samewise.engine.constraints import Constraints
+from samewise.engine.declared import cluster
 from samewise.engine.fitting import Examples, fit
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.packing import Packed
+from samewise.engine.policy.applying import apply_policy
+from samewise.engine.policy.rulebook import Rulebook
 from samewise.engine.rarity import Counts, Rater
 from samewise.engine.rough_entities import identical_records, rough_entities, shared_bits
 from samewise.engine.scoring import judge, score_of
+from samewise.engine.weights import Estimate, weights_for
 from samewise.fields.compare.levels import BIT
 from samewise.schema.progress import Progress
 from samewise.schema.settings import Settings
@@ -33,6 +38,7 @@ class Resolution:
     candidates: tuple[Ints, Ints]  # rows
     constraints: Constraints
     clusters: Clusters
+    rulebook: Rulebook | None = None  # if a policy decided; the weights were then not fitted
 
 
 def _plausible_edges(
@@ -59,9 +65,12 @@ def form_entities(
 ) -> Resolution:  # fmt: skip
     """Judge the candidates by the rarities now in the store. `constraints` refer to nodes."""
     review_at = score_of(min(settings.review_probability, settings.merge_probability))
+    if packed.ruled:
+        ruled = apply_policy(packed, packed.ruled, candidates, constraints)
+        return Resolution(packed, counts, weights, review_at, candidates, constraints, *ruled)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
     edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
-    clusters = cluster(packed, weights, edges, constraints)
+    clusters = cluster(partial(merge_by_evidence, packed, weights), packed.size, edges, constraints)
     return Resolution(packed, counts, weights, review_at, candidates, constraints, clusters)
 
 
@@ -73,9 +82,12 @@ def resolve_records(
 
     progress("Finding candidates")
     rater, copies = Rater(packed), identical_records(packed)
-    candidates = candidate_pairs(packed, rater.rate(copies))
+    candidates = candidate_pairs(packed, counts := rater.rate(copies))
 
     progress(f"Comparing {len(candidates[0]):,} pairs")
+    if packed.ruled:
+        unfitted = weights_for(packed, counts, Estimate.built_in(packed), 0)
+        return form_entities(packed, counts, unfitted, candidates, constraints, settings)
     shared = shared_bits(packed, candidates, packed.size)
     counts = rater.rate(rough_entities(packed, candidates, shared, copies))
     promising = np.flatnonzero(shared > _PROMISING)

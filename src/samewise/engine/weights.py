@@ -12,7 +12,7 @@ from samewise.engine.packing import Packed
 from samewise.engine.rarity import Counts
 from samewise.fields.compare.levels import BIT, MISSING, PART
 from samewise.fields.kind import DISTINCTIVE, NAME, SUPPORTS
-from samewise.schema.entity_types import TRAITS
+from samewise.schema.entity_types import traits_of
 
 PRIOR_PAIRS = 100  # the built-in odds weigh as much as this many pairs in the data
 _MOST_NAME_DISCOUNT = 6 * BIT  # a common name is never enough
@@ -32,7 +32,7 @@ class Estimate:
         return cls(
             np.array([prior.match for prior in priors]).reshape(-1, MISSING),
             np.array([prior.related or prior.match for prior in priors]).reshape(-1, MISSING),
-            np.full(2, TRAITS[packed.entity_type].same_per_related),
+            np.full(2, traits_of(packed.entity_type).same_per_related),
             np.zeros(len(priors)),
         )
 
@@ -62,7 +62,7 @@ def _slot_table(packed: Packed, counts: list[Counts]) -> Table:
 
 
 def weights_for(packed: Packed, counts: list[Counts], estimate: Estimate, merge_at: int) -> Weights:
-    slots, traits = _slot_table(packed, counts), TRAITS[packed.entity_type]
+    slots, traits = _slot_table(packed, counts), traits_of(packed.entity_type)
     for column, odds in (("match", estimate.match), ("related", estimate.related)):
         slots[column][:, :MISSING] = _fixed(np.log2(odds))
         slots[column][:, :PART] -= _fixed(estimate.namesakes)[:, None]

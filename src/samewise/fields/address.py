@@ -26,6 +26,7 @@ from samewise.fields.lexicon import frequencies, lexicon
 from samewise.fields.placeholders import without_leading_zeros
 from samewise.schema.settings import Column
 
+_PARTS = ("whole", "number", "street", "extra", "unit")
 _ALPHABET = alphabet(skip="'`", marks="#")
 _STREET_ENDINGS = r".*\w(strasse|str\.?|weg|platz|allee|straat|laan|gatan|vagen|vej|gade|katu)\b.*"
 
@@ -35,6 +36,7 @@ def _clean_street(cells: Texts, _: Column) -> tuple[Words, ...]:
     announces_unit = lexicon("address_terms", "unit").holds(words)
     could_be_unit = words.has(HAS_DIGIT) | (words.size == 1)
     is_unit = could_be_unit & (words.after(announces_unit) | (words.has(MARKED) & ~words.is_first))
+    is_unit |= could_be_unit & (words.part == _PARTS.index("unit"))
     unwanted = is_unit | (announces_unit & words.before(is_unit))
     street = words.keep(~(unwanted | lexicon("address_terms", "dropped").holds(words)))
     return lexicon("address_abbreviations").respell(street), words.keep(is_unit)
@@ -90,7 +92,7 @@ def _place(match: Odds, related: Odds | None = None) -> Prior:
 ADDRESS = Kind(
     name="address",
     field="address",
-    parts=("whole", "number", "street", "extra", "unit"),
+    parts=_PARTS,
     clean=_clean_street,
     accepts=lambda sample: sample.share_matching(r"[^@]+"),
     recognises=_recognises_street,

@@ -15,14 +15,20 @@ _NUMBER = re.compile(r"-?\d{1,3}(?:\.\d+|,\d+(?![\d.]))?")
 _CELL_STEPS = 300  # about 330 m
 
 
-def _point(cell: str) -> str | None:
-    """Two words: the grid cell and the point. Well-known text puts longitude first."""
+def read_point(cell: str) -> tuple[float, float] | None:
+    """Latitude and longitude. Well-known text puts longitude first."""
     numbers = [float(number.replace(",", ".")) for number in _NUMBER.findall(cell[:200])]
     if len(numbers) != 2:
         return None
     north, east = numbers[::-1] if cell.lower().startswith("point") else numbers
-    if abs(north) > 90 or abs(east) > 180 or north == east == 0:
+    return None if abs(north) > 90 or abs(east) > 180 or north == east == 0 else (north, east)
+
+
+def _point(cell: str) -> str | None:
+    """Two words: the grid cell and the point."""
+    if (point := read_point(cell)) is None:
         return None
+    north, east = point
     y, x = round((north + 90) * STEPS_PER_DEGREE), round((east + 180) * STEPS_PER_DEGREE)
     return f"{y // _CELL_STEPS}x{x // _CELL_STEPS} {y:0{DIGITS}}{x:0{DIGITS}}"
 

@@ -15,6 +15,7 @@ from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import Store
 from samewise.fields.kind import Kind, Prior, Slot
 from samewise.fields.nicknames import nickname_pairs
+from samewise.fields.ruled import Ruled
 from samewise.schema.settings import EntityType
 
 
@@ -57,6 +58,7 @@ class Encoded:
     record_of_row: Ints
     source: Ints  # of each record
     tiebreak: Longs  # a hash of each record's source and id
+    ruled: Ruled | None = None  # if a policy decides
 
 
 class Values(NamedTuple):

@@ -1,12 +1,13 @@
 """Numbers that an authority or a system gave to someone, with their scheme and jurisdiction."""
 
+import string
 from dataclasses import replace
 
 import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats
-from samewise.arrays.words import HAS_DIGIT, UNBROKEN, Words
+from samewise.arrays.words import ALPHANUMERIC, HAS_DIGIT, UNBROKEN, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.compare.comparers import IDENTIFIER
 from samewise.fields.compare.levels import CLOSE, DIFFERENT, OVERLAP
@@ -28,6 +29,7 @@ from samewise.fields.placeholders import dummy_numbers, without_leading_zeros
 from samewise.schema.settings import Column
 
 _PARTS = ("whole", "jurisdiction", "scheme")
+_CODES = alphabet(ALPHANUMERIC + string.punctuation, skip=" ")
 
 
 def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
@@ -36,6 +38,19 @@ def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
     usable = np.equal(words.part, 0) & words.has(HAS_DIGIT) & ~dummy_numbers().holds(words)
     words = jurisdiction_codes(words.keep(words.beside(usable)))
     return (words.flagged(words.part == 1, JURISDICTION).flagged(words.part == 2, SCHEME),)
+
+
+def _clean_code(cells: Texts, column: Column) -> tuple[Words, ...]:
+    """Two words: the code and its scheme. Beside a column of schemes, a code needs one."""
+
+    def both(cell: str) -> str | None:
+        code, *schemes = (part.strip() for part in cell.split("\t"))
+        scheme = column.scheme or (schemes[-1] if schemes else "unnamed")
+        name = "".join(filter(str.isalnum, scheme))
+        return f"{code}\n{name}" if name and code.strip("0") else None
+
+    words = Words.of(map(both, cells.strings()), _CODES)
+    return (words.flagged(~words.is_first, SCHEME),)
 
 
 def _word_bits(words: Words) -> Floats:
@@ -89,3 +104,6 @@ REGISTER_NUMBER = replace(
 )
 DOCUMENT_NUMBER = _kind("document_number", _RENEWABLE, _SHARED_IN_GROUPS)
 ANY_IDENTIFIER = _kind("identifier", _UNKNOWN_SCHEME, _SHARED_IN_GROUPS)
+CODE = replace(
+    _kind("code", _UNKNOWN_SCHEME, _SHARED_IN_GROUPS), parts=("whole", "scheme"), clean=_clean_code
+)

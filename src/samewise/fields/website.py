@@ -36,8 +36,11 @@ _LONGEST_BARE_SUFFIX = len("gov.uk")
 _HOSTS = alphabet(ALPHANUMERIC + ".-_+", marks="@")
 _PATHS = alphabet(ALPHANUMERIC + "-_/")
 _LISTING_PAGE = re.compile(r"^\s*https?://[^?#\s]+/(?=www\.[a-z\d-]+\.[a-z]{2})", re.I)
+# A form that asks for the page's name is often given the whole link. That link is the page.
 _LINKEDIN_PAGE = re.compile(
-    r"linkedin\.com/(?:\w+/)??(company|in|school|showcase)/([^/?#\s]+)", re.I
+    r"linkedin\.com/(?:\w+/)??(company|in|school|showcase)/"
+    r"(?!https?[:%]|(?:\w+\.)?linkedin\.com)([^/?#\s]+)",
+    re.I,
 )
 
 

@@ -11,7 +11,6 @@ from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.arrays.words import Words
 from samewise.fields.encoded import Values, number_values
-from samewise.fields.registry import KINDS
 from samewise.formats.columns import Sheet
 from samewise.formats.mapping import Feed, Field, feeds_of
 from samewise.formats.records import Records
@@ -171,7 +170,7 @@ def collect_claims(
         origin=np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.row) for part in parts]),
         row=np.concatenate([part.row for part in parts], dtype=np.int32),
     )
-    slots = KINDS[field.kind].slots
+    slots = feeds[0][1][0].kind.slots
     words = [dict(enumerate(batch.words[at] for batch in batches)) for at in range(len(slots))]
     hashes = [np.concatenate([batch.hashes[at] for batch in batches]) for at in range(len(slots))]
     del parts, part, batches  # so that each batch's words can go once they are stored

@@ -1,5 +1,7 @@
 """Spread claims over rows, so that a row has at most one value in each field."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,12 @@ from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.encoded import Encoded, Values, assemble
 from samewise.fields.registry import KINDS
+from samewise.fields.ruled import Ruled
 from samewise.formats.claims import Claims
 from samewise.formats.records import Records
+from samewise.formats.ruled_claims import RuledClaims, as_ruled
 from samewise.schema.limits import MAX_VALUES_PER_FIELD
+from samewise.schema.policy import Policy
 from samewise.schema.settings import EntityType
 
 
@@ -65,6 +70,8 @@ def encode(
     members: Longs,
     entity_type: EntityType,
     cleaned: list[tuple[Claims, list[Values]]],
+    policy: Policy | None = None,
+    ruled: Sequence[RuledClaims] = (),
 ) -> tuple[Encoded, int]:
     """The engine's input for these records, and how many values did not fit.
 
@@ -72,10 +79,25 @@ def encode(
     """
     local = np.full(len(records), -1, np.int32)
     local[members] = np.arange(len(members))
-    items, record_of_row, left_out = _items_by_row([c for c, _ in cleaned], local, len(members))
+    all_claims = [*(claims for claims, _ in cleaned), *(group.claims for group in ruled)]
+    items, record_of_row, left_out = _items_by_row(all_claims, local, len(members))
+    items, ruled_items = items[: len(cleaned)], items[len(cleaned) :]
     fields = [
         (claims.field.name, KINDS[claims.field.kind], values, item)
         for (claims, values), item in zip(cleaned, items, strict=True)
     ]
     own = records.source.take(members), records.tiebreak.take(members)
-    return assemble(entity_type, fields, record_of_row, *own), left_out
+    encoded = assemble(entity_type, fields, record_of_row, *own)
+    if policy:
+        encoded = replace(encoded, ruled=as_ruled(policy, ruled, ruled_items, len(record_of_row)))
+    return encoded, left_out
+
+
+def encode_first_values(
+    policy: Policy, ruled: Sequence[RuledClaims], members: Longs, size: int
+) -> Ruled:
+    """One row for each of these records, out of `size`."""
+    local = np.full(size, -1, np.int32)
+    local[members] = np.arange(len(members))
+    items = in_parallel(lambda group: _layers(group.claims, local, len(members)).first, ruled)
+    return as_ruled(policy, ruled, items, len(members))

@@ -1,6 +1,8 @@
 """What a header suggests about its column."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from anyascii import anyascii
 from samewise.fields.word_lists import read_groups
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SEPARATORS = re.compile(r"[^a-z\d*]")
 _LONGEST_PHRASE = 4
 _MAX_WORDS = 24
 
@@ -23,6 +26,12 @@ class Hint(NamedTuple):
 
 def header_words(header: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(anyascii(header).replace("'", ""))]
+
+
+def matches(header: str, patterns: Iterable[str]) -> bool:
+    """Case and separators do not count, and * stands for anything."""
+    name = _SEPARATORS.sub("", anyascii(header).lower())
+    return any(fnmatchcase(name, _SEPARATORS.sub("", anyascii(p).lower())) for p in patterns)
 
 
 def field_name(header: str) -> str:

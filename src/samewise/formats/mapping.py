@@ -18,7 +18,10 @@ from samewise.schema.limits import MAX_COMPARED_BYTES
 from samewise.schema.settings import ANY_NAME, Column, EntityType, Source
 
 _PART_SEPARATORS = {"birth_date": "-", "date": "-", "coordinates": ", "}
-_NAME_KINDS = {"person": "person_name", "company": "company_name"}
+
+
+def name_kind(entity_type: EntityType) -> str:
+    return "person_name" if entity_type == "person" else "company_name"
 
 
 class Field(NamedTuple):
@@ -100,11 +103,17 @@ def _column_sets(source: Source) -> Iterator[list[tuple[str, Column]]]:
 
 
 def _borrowed(kind: Kind, parts: Mapping[str, str], source: Source) -> list[tuple[str, str]]:
+    """A column whose field is the part itself comes before one of the lending kind's own field."""
     return [
         (part, header)
         for part, lender in (kind.borrows or {}).items()
         if part not in parts
-        for header in [h for h, c in source.columns.items() if c.kind == lender and not c.field][:1]
+        for header in [
+            header
+            for field in (part, None)
+            for header, column in source.columns.items()
+            if (column.kind, column.field) == (lender, field)
+        ][:1]
     ]
 
 
@@ -113,9 +122,9 @@ def feeds_of(source: Source, entity_type: EntityType) -> dict[Field, list[Feed]]
     fields: dict[Field, list[Feed]] = defaultdict(list)
     for members in _column_sets(source):
         header, column = members[0]
-        is_name = column.kind in (ANY_NAME, *_NAME_KINDS.values())
-        declared = KINDS[_NAME_KINDS[entity_type] if column.kind == ANY_NAME else column.kind]
-        kind = KINDS[_NAME_KINDS[entity_type]] if is_name else declared
+        is_name = column.kind in (ANY_NAME, "person_name", "company_name")
+        declared = KINDS[name_kind(entity_type) if column.kind == ANY_NAME else column.kind]
+        kind = KINDS[name_kind(entity_type)] if is_name else declared
         parts = [(member.part, name) for name, member in members]
         parts += _borrowed(kind, dict(parts), source)
         parts.sort(key=lambda part: declared.parts.index(part[0]))

@@ -11,6 +11,7 @@ import polars as pl
 from samewise.arrays.threads import in_parallel
 from samewise.formats.cells import as_plain_text
 from samewise.schema.errors import OutputError
+from samewise.schema.settings import Settings
 
 Content = pl.DataFrame | str
 
@@ -24,14 +25,36 @@ RESULT_FILES = (
 )
 
 
+# How the files start that only some settings give. One that a run does not write is out of date.
+_POLICY_FILES = {
+    "addresses.csv": b"entity,place,golden,source,id,unit,",
+    "kept.csv": b"left_source,left_id,right_source,right_id,score,reason\n",
+}
+
+
+def policy_tables(settings: Settings) -> list[str]:
+    keeps = any(band.then == "keep" for policy in settings.types.values() for band in policy.bands)
+    return ["addresses"] * bool(settings.addresses) + ["kept"] * keeps
+
+
+def _is_own(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.readline(1000).startswith(_POLICY_FILES[path.name])
+
+
 def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] = ()) -> None:
     """Refuse a folder where a result would replace an input or cannot be a file."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file; the results need a folder")
     existing = [target for name in (*RESULT_FILES, *also) if (target := folder / name).exists()]
+    existing += [target for name in _POLICY_FILES if _is_own(target := folder / name)]
     for target in existing:
         if target.is_dir():
             raise OutputError(f"{target} is a folder, so the result of that name cannot be written")
+        if target.name in _POLICY_FILES and not _is_own(target):
+            raise OutputError(f"{target} is no earlier result; choose another output folder")
         if any(path.exists() and target.samefile(path) for path in inputs):
             raise OutputError(
                 f"{target} is an input and would be overwritten; choose another output folder"
@@ -51,7 +74,8 @@ def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
     old = staging / "old"
     old.mkdir()
     moved: list[tuple[Path, Path]] = []
-    moves = [(folder / name, old / name) for name in names if os.path.lexists(folder / name)]
+    replaced = {*names, *(name for name in _POLICY_FILES if _is_own(folder / name))}
+    moves = [(folder / name, old / name) for name in replaced if os.path.lexists(folder / name)]
     try:
         for origin, target in [*moves, *((staging / name, folder / name) for name in names)]:
             origin.replace(target)

@@ -1,6 +1,6 @@
 """Group rows into records, and give each record its id and entity type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,11 @@ from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.cells import COULD_START_FORMULA, formula_suspects
 from samewise.formats.columns import Sheet
 from samewise.formats.ids import checked_prefix, hashed_id
-from samewise.formats.row_types import company_votes
+from samewise.formats.row_types import type_numbers
 from samewise.formats.table import Table
 from samewise.schema.errors import InputError
 from samewise.schema.references import readings_of
-from samewise.schema.settings import IdRecipe, Settings
+from samewise.schema.settings import EntityType, IdRecipe, Settings
 
 _NO_ID = ["", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan", "NaN"]
 _HEX_PAIRS = np.array([f"{byte:02x}" for byte in range(256)], "S2")
@@ -32,10 +32,33 @@ class Records:
     source: Ints
     ids: pl.Series
     tiebreak: Longs
-    is_company: Mask
+    types: tuple[EntityType, ...]
+    type_number: Ints  # of each record, in `types`
 
     def __len__(self) -> int:
         return len(self.source)
+
+    def of_type(self, entity_type: EntityType) -> Mask:
+        return np.equal(self.type_number, self.types.index(entity_type))
+
+    def type_of(self, record: int) -> EntityType:
+        return self.types[int(self.type_number[record])]
+
+    def by_row(self) -> "Records":
+        """Each row as a record of its own, under the id of its record."""
+        record = np.concatenate(self.of_row)
+        starts = offsets_of(np.array([sheet.height for sheet in self.sheets]))
+        return Records(
+            self.sheets, np.split(np.arange(len(record), dtype=np.int32), starts[1:-1]),
+            self.source.take(record), self.ids.gather(record), self.tiebreak.take(record),
+            self.types, self.type_number.take(record),
+        )  # fmt: skip
+
+    def with_one_type(self, group: Ints) -> "Records":
+        """The records of each group take the latest of their types: company before person."""
+        latest = np.zeros(len(self), np.int32)
+        np.maximum.at(latest, group, self.type_number)
+        return replace(self, type_number=latest.take(group))
 
     @cached_property
     def source_names(self) -> pl.Series:
@@ -138,7 +161,7 @@ def completed_ids(ids: pl.Series, sheet: Sheet) -> pl.Series:
 
 
 def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
-    ids, hashes, of_row, votes = [], [], [], []
+    ids, hashes, of_row, types = [], [], [], []
     for sheet in sheets:
         recipe = settings.sources[sheet.name].id_from
         row_ids = completed_ids(given_ids(sheet.table, sheet.id_column, recipe), sheet)
@@ -149,8 +172,8 @@ def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
         hashes.append(numbered.hashes)
         of_row.append(numbered.codes)
         columns = {header: (cells.values, cells.codes) for header, cells in sheet.columns.items()}
-        row_votes = company_votes(settings.sources[sheet.name], columns, sheet.height)
-        votes.append(np.bincount(numbered.codes, row_votes))
+        source = settings.sources[sheet.name]
+        types.append(type_numbers(source, columns, numbered.codes, settings.entity_types))
     sizes = np.array([len(part) for part in hashes])
     starts = offsets_of(sizes).tolist()
     return Records(
@@ -159,5 +182,6 @@ def group_rows(sheets: list[Sheet], settings: Settings) -> Records:
         source=np.repeat(np.arange(len(sheets), dtype=np.int32), sizes),
         ids=pl.concat(ids, rechunk=True),
         tiebreak=np.concatenate(hashes),
-        is_company=np.concatenate(votes) > 0,
+        types=settings.entity_types,
+        type_number=np.concatenate(types),
     )

@@ -1,4 +1,4 @@
-"""Decide whether each row is a person or a company."""
+"""Decide whether each record is a person, a company, or of a type that settings add."""
 
 from collections.abc import Mapping
 
@@ -6,12 +6,14 @@ import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Mask
-from samewise.arrays.words import UNBROKEN, Words
+from samewise.arrays.words import UNBROKEN, Words, letter_hashes
 from samewise.fields.company_name import looks_corporate
 from samewise.fields.kind import in_words
-from samewise.fields.lexicon import lexicon
+from samewise.fields.lexicon import Lexicon, lexicon
 from samewise.fields.person_name import looks_personal
-from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, Source
+from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, TYPE_COLUMN, EntityType, Source
+
+Columns = Mapping[str, tuple[Texts, Ints]]  # the distinct values, and each row's one or -1
 
 # What a filled column of each kind says. A type column outranks all, and a name's looks none.
 _SIGNS = {
@@ -33,8 +35,8 @@ def _vote(codes: Ints, company: Mask, person: Mask) -> Ints:
     return np.append(company.astype(np.int32) - person, np.int32(0)).take(codes)
 
 
-def company_votes(source: Source, columns: Mapping[str, tuple[Texts, Ints]], rows: int) -> Ints:
-    """Positive for a company's row. A column is its distinct values, and each row's one or -1."""
+def _company_votes(source: Source, columns: Columns, rows: int) -> Ints:
+    """Positive for a company's row."""
     votes = np.full(rows, 1 if source.type == "company" else -1, np.int32)
     if not source.is_mixed:
         return votes
@@ -53,3 +55,21 @@ def company_votes(source: Source, columns: Mapping[str, tuple[Texts, Ints]], row
             corporate = looks_corporate(words)
             votes += _LOOKS_WEIGHT * _vote(codes, corporate, looks_personal(words) & ~corporate)
     return votes
+
+
+def type_numbers(
+    source: Source, columns: Columns, record_of_row: Ints, types: tuple[EntityType, ...]
+) -> Ints:
+    """For each record, its place in `types`. An added type is the source's, or a type column's."""
+    votes = np.bincount(record_of_row, _company_votes(source, columns, len(record_of_row)))
+    numbers = (votes > 0).astype(np.int32)
+    if types == BUILT_IN_TYPES:
+        return numbers
+    if source.type and source.type not in BUILT_IN_TYPES:
+        numbers[np.abs(votes) < _TYPE_COLUMN_WEIGHT // 2] = types.index(source.type)
+    named = Lexicon(Texts.of(types).in_ascii(in_words))
+    for header, (values, codes) in columns.items():
+        if source.columns[header].kind == TYPE_COLUMN:
+            found = named.find(letter_hashes(values.in_ascii(in_words), UNBROKEN))
+            np.maximum.at(numbers, record_of_row, np.append(found, np.int32(-1)).take(codes))
+    return numbers

@@ -44,13 +44,15 @@ def stated_contacts(records: Records) -> Longs:
 def completeness(
     records: Records, fields: list[Claims], contacts: Longs, weights: Completeness
 ) -> Floats:
-    """A company's weighted sum. For a person, the number of fields with a value."""
+    """A company's weighted sum. For other types, the number of fields with a value."""
     has = {part: has_field(records, fields, name) for part, name in _OF_FIELDS.items()}
     has |= {part: _has_column(records, pattern) for part, pattern in _OF_HEADERS.items()}
     company = sum(getattr(weights, part) * own for part, own in has.items())
     names = {claims.field.name for claims in fields}
-    person = sum(has_field(records, fields, name).astype(np.int32) for name in names)
-    return np.where(records.is_company, company + weights.contacts * contacts, person).round(9)
+    other = sum(has_field(records, fields, name).astype(np.int32) for name in names)
+    return np.where(records.of_type("company"), company + weights.contacts * contacts, other).round(
+        9
+    )
 
 
 def canonical_records(records: pl.DataFrame) -> pl.DataFrame:

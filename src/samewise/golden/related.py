@@ -90,7 +90,7 @@ def related_groups(fields: list[Claims], entity: Ints, entity_type: EntityType) 
 
     relating = [
         c
-        for kind in _RELATIONS[entity_type]
+        for kind in _RELATIONS.get(entity_type, ())
         for c in sorted(fields, key=lambda c: c.field)
         if c.field.kind == kind
     ]

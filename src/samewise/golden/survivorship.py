@@ -9,8 +9,10 @@ from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.formats.claims import Claims, Origin
 from samewise.formats.columns import Cells
+from samewise.formats.mapping import Field
 from samewise.formats.records import Records
-from samewise.schema.settings import Settings
+from samewise.golden.addresses import ADDRESS_FIELDS, AddressRows
+from samewise.schema.settings import EntityType, Settings
 
 _MANY_ROWS = 50_000
 _ADDRESS_PARTS = ("city", "postcode", "region")
@@ -76,13 +78,27 @@ def _trust_ranks(claims: Claims, settings: Settings) -> list[Longs]:
     return [ranks.take(claims.origin)] if ranks.any() else []
 
 
+def _golden_address(
+    fields: list[Claims], entity: Ints, size: int, settings: Settings
+) -> dict[Field, Longs]:
+    sheets = {origin.sheet.name: origin.sheet for claims in fields for origin in claims.origins}
+    rows = AddressRows.of(fields, list(sheets.values()))
+    best = rows.golden(entity, size, settings)
+    return {
+        claims.field: np.append(of_row, -1).take(best)
+        for name, (claims, of_row) in rows.claims.items()
+        if name in ADDRESS_FIELDS
+    }
+
+
 def winning_claims(
-    fields: list[Claims], entity: Ints, size: int, settings: Settings,
+    fields: list[Claims], entity_type: EntityType, entity: Ints, size: int, settings: Settings,
     changed_at: Longs | None = None,
 ) -> list[Longs]:  # fmt: skip
     """For each field and entity, the winning claim or -1. `changed_at` is a time for each record.
 
-    Town and postcode come from the records with the chosen street.
+    Town and postcode come from the records with the chosen street, or all three from the golden
+    address if settings say how to choose one.
     """
 
     def choose(claims: Claims, favoured: Mask | None = None) -> Longs:
@@ -99,6 +115,9 @@ def winning_claims(
                 merits.append(changed_at.take(claims.record))
         return _winners(claims, owner, size, merits)
 
+    if settings.addresses and settings.addresses.of == entity_type:
+        settled = _golden_address(fields, entity, size, settings)
+        return in_parallel(lambda c: settled[c.field] if c.field in settled else choose(c), fields)
     street = next((claims for claims in fields if claims.field.kind == "address"), None)
     at_street = np.zeros(len(entity), np.bool_)
     if street is not None:

@@ -44,7 +44,7 @@ def pairs_with_one_id(records: pl.DataFrame) -> Ints:
 def constrain(
     records: Records, decided: Constraints, settings: Settings
 ) -> tuple[Records, Constraints]:
-    """Adds global ids. Records declared the same get one type: company, if any of them is one."""
+    """Adds global ids. Records declared the same get one type."""
     constraints = replace(decided, link=settings.link)
     if len(records.sheets) > 1:
         ids = records.ids.to_frame("id").with_row_index("record")
@@ -55,8 +55,7 @@ def constrain(
         wanted = np.concatenate([constraints.same_id, constraints.alongside])
         joined = constraints.joinable(wanted, len(records))
         group = components(len(records), joined[:, 0], joined[:, 1])
-        is_company = np.bincount(group, records.is_company, len(records)).take(group) > 0
-        records = replace(records, is_company=is_company)
+        records = records.with_one_type(group)
     return records, constraints
 
 

@@ -1,15 +1,20 @@
 """Why two records are together or apart."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samewise.engine.policy.inspecting import Inspection, inspect
+from samewise.engine.policy.judging import SCALE
+from samewise.engine.reasons import compare_nodes
 from samewise.engine.scoring import probability_of
-from samewise.engine.tracing import Outcome, trace
+from samewise.engine.tracing import Link, Outcome, rule_behind, trace
 from samewise.fields.compare.levels import BIT, LEVELS
 from samewise.formats.records import Records
 from samewise.golden.survivorship import original_cells
 from samewise.pipeline.population import Population
+from samewise.schema.adjudication import Verdict
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Merge:
     right: str
     probability: float
     by_decision: bool
+    by_llm: bool = False
+    rule: str | None = None  # under a policy, where `probability` is its score
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,9 @@ class Explanation:
     bits_against_related: float | None = None
     fields: tuple[FieldEvidence, ...] = ()
     path: tuple[Merge, ...] = ()
+    rule: str | None = None  # under a policy: the one that settled it, unless a chain did
+    policy: Inspection | None = None  # takes the place of the figures and fields above
+    verdicts: tuple[Verdict, ...] = ()  # the LLM's, on these two or on the path between them
 
 
 def _originals(population: Population, field: str, record: int) -> list[str]:
@@ -71,55 +81,66 @@ def _probability(score: int) -> float:
     return round(float(probability_of(np.array([score]))[0]), 4)
 
 
-def explain_pair(
-    records: Records, populations: list[Population], pair: tuple[int, int], entities: list[str]
+def _merge(records: Records, population: Population, link: Link) -> Merge:
+    book = population.resolution.rulebook
+    left, right = (records.reference(population.record_of(end)) for end in (link.left, link.right))
+    score = 1.0 if link.decided else link.score / SCALE if book else _probability(link.score)
+    return Merge(left, right, score, link.decided, link.vouched, rule_behind(book, link))
+
+
+def _with_evidence(
+    found: Explanation, population: Population, pair: tuple[int, int]
 ) -> Explanation:
-    heading = records.reference(pair[0]), records.reference(pair[1]), entities[0], entities[1]
-    if records.is_company[pair[0]] != records.is_company[pair[1]]:
-        return Explanation(
-            *heading, "separate", "never compared: one is a person and one a company"
-        )
-    is_company = records.is_company[pair[0]]
-    population = next(p for p in populations if (p.entity_type == "company") == is_company)
-    a, b = population.nodes_of(np.array(pair)).tolist()
-    traced = trace(population.resolution, a, b)
+    resolution, nodes = population.resolution, population.nodes_of(np.array(pair))
+    (findings,), (verdict,) = compare_nodes(resolution, nodes)
     fields = [
         FieldEvidence(
             slot.label,
             _originals(population, slot.field, pair[0]),
             _originals(population, slot.field, pair[1]),
-            _cleaned(population, at, a),
-            _cleaned(population, at, b),
-            LEVELS[traced.findings[at]["level"]],
-            int(traced.findings[at]["bits"]) / BIT,
+            _cleaned(population, at, nodes[0]),
+            _cleaned(population, at, nodes[1]),
+            LEVELS[findings[at]["level"]],
+            int(findings[at]["bits"]) / BIT,
         )
-        for at, slot in enumerate(population.resolution.packed.slots)
+        for at, slot in enumerate(resolution.packed.slots)
     ]
-    path = [
-        Merge(
-            records.reference(population.record_of(link.left)),
-            records.reference(population.record_of(link.right)),
-            1.0 if link.decided else _probability(link.score),
-            link.decided,
-        )
-        for link in traced.path
-    ]
-    is_vetoed = traced.verdict["rule"] >= 0
-    return Explanation(
-        *heading,
-        outcome=traced.outcome,
-        reason=traced.reason,
-        compared=traced.compared,
-        probability=0.0 if is_vetoed else _probability(int(traced.verdict["score"])),
-        prior_bits=population.resolution.weights.strangers_prior / BIT,
-        bits_against_strangers=int(traced.verdict["strangers"]) / BIT,
-        bits_against_related=int(traced.verdict["related"]) / BIT,
+    return replace(
+        found,
+        probability=0.0 if verdict["rule"] >= 0 else _probability(int(verdict["score"])),
+        prior_bits=resolution.weights.strangers_prior / BIT,
+        bits_against_strangers=int(verdict["strangers"]) / BIT,
+        bits_against_related=int(verdict["related"]) / BIT,
         fields=tuple(
             field
-            for field, slot in zip(fields, population.resolution.packed.slots, strict=True)
+            for field, slot in zip(fields, resolution.packed.slots, strict=True)
             if field.left_cleaned
             or field.right_cleaned
             or (not slot.slot.name and (field.left or field.right))
         ),
-        path=tuple(path),
     )
+
+
+def explain_pair(
+    records: Records, populations: list[Population], pair: tuple[int, int], entities: list[str]
+) -> Explanation:
+    heading = records.reference(pair[0]), records.reference(pair[1]), entities[0], entities[1]
+    one, other = sorted(map(records.type_of, pair), key=records.types.index)
+    if one != other:
+        return Explanation(
+            *heading, "separate", f"never compared: one is a {one} and one a {other}"
+        )
+    population = next(p for p in populations if p.entity_type == one)
+    resolution, (a, b) = population.resolution, population.nodes_of(np.array(pair)).tolist()
+    traced = trace(resolution, a, b)
+    path = tuple(_merge(records, population, link) for link in traced.path)
+    found = Explanation(*heading, traced.outcome, traced.reason, traced.compared, path=path)
+    if resolution.rulebook is None:
+        return _with_evidence(found, population, pair)
+    seen = inspect(resolution.packed, resolution.rulebook, a, b)
+    return replace(found, probability=seen.score, rule=traced.rule, policy=seen)
+
+
+def with_verdicts(found: Explanation, verdicts: Iterable[Verdict]) -> Explanation:
+    pairs = [{found.left, found.right}, *({merge.left, merge.right} for merge in found.path)]
+    return replace(found, verdicts=tuple(v for v in verdicts if {v.left, v.right} in pairs))

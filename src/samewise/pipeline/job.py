@@ -6,7 +6,6 @@ from pathlib import Path
 from samewise.formats.columns import Sheet
 from samewise.formats.inference.sources import read_columns
 from samewise.formats.table import Table
-from samewise.schema.errors import SettingsError
 from samewise.schema.settings import Settings
 
 
@@ -18,18 +17,13 @@ class Job:
     input_paths: list[Path]
 
 
-def settings_for(config: str | Path | Settings | None, preset: str | None) -> Settings:
-    if preset is not None:
-        raise SettingsError(f"there is no preset named {preset!r}")
-    return Settings.of(config)
-
-
 def open_job(
     tables: list[Table], input_paths: list[Path], config: str | Path | Settings | None,
     preset: str | None = None, **overrides: object,
 ) -> Job:  # fmt: skip
     """`overrides` take the place of settings, unless they are None."""
-    settings = settings_for(config, preset).changed(
+    settings = Settings.of(config, preset).changed(
         {name: value for name, value in overrides.items() if value is not None}
     )
+    settings.check_names()
     return Job(*read_columns(tables, settings), [path.absolute() for path in input_paths])

@@ -13,9 +13,10 @@ from samewise.fields.encoded import Encoded, Values
 from samewise.formats.claims import Claims, collect_claims, fields_of
 from samewise.formats.encoding import encode
 from samewise.formats.records import Records
+from samewise.formats.ruled_claims import collect_ruled
 from samewise.pipeline.constraints import among
 from samewise.schema.progress import Progress
-from samewise.schema.settings import ENTITY_TYPES, EntityType, Settings
+from samewise.schema.settings import EntityType, Settings
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Population:
 
 
 def members_by_type(records: Records) -> dict[EntityType, Longs]:
-    members = {t: np.flatnonzero(records.is_company == (t == "company")) for t in ENTITY_TYPES}
+    members = {t: np.flatnonzero(records.of_type(t)) for t in records.types}
     return {entity_type: found for entity_type, found in members.items() if len(found)}
 
 
@@ -42,9 +43,16 @@ def clean_fields(
     records: Records, settings: Settings, entity_type: EntityType
 ) -> list[tuple[Claims, list[Values]]]:
     """Each field's claims by the records of one type, and the values of its slots."""
-    wanted = np.equal(records.is_company, entity_type == "company")
+    wanted = records.of_type(entity_type)
     fields = fields_of(records, settings, entity_type)
     return in_parallel(lambda field: collect_claims(records, wanted, field, fields[field]), fields)
+
+
+def claims_by_type(records: Records, settings: Settings) -> dict[EntityType, list[Claims]]:
+    return {
+        entity_type: [claims for claims, _ in clean_fields(records, settings, entity_type)]
+        for entity_type in members_by_type(records)
+    }
 
 
 def clean_and_encode(
@@ -52,7 +60,11 @@ def clean_and_encode(
 ) -> tuple[list[Claims], Encoded, int]:
     """The claims of each field, the engine's input, and how many values did not fit in it."""
     cleaned = clean_fields(records, settings, entity_type)
-    return [claims for claims, _ in cleaned], *encode(records, members, entity_type, cleaned)
+    policy, ruled = settings.policy_for(entity_type), []
+    if policy:
+        ruled = collect_ruled(records, settings, entity_type, policy, records.of_type(entity_type))
+    encoded, left_out = encode(records, members, entity_type, cleaned, policy, ruled)
+    return [claims for claims, _ in cleaned], encoded, left_out
 
 
 def clean_and_pack(
@@ -65,7 +77,7 @@ def clean_and_pack(
 def resolve_populations(
     records: Records, settings: Settings, constraints: Constraints, progress: Progress
 ) -> list[Population]:
-    """People and companies are resolved apart, each with weights of their own."""
+    """Each type is resolved apart, with weights or rules of its own."""
     populations = []
     for entity_type, members in members_by_type(records).items():
         progress(f"Cleaning {len(members):,} {entity_type} records")

@@ -12,6 +12,7 @@ from samewise.formats.records import Records
 from samewise.formats.table import counted
 from samewise.pipeline.job import Job
 from samewise.pipeline.population import Population
+from samewise.schema.adjudication import Consultation
 from samewise.schema.limits import MAX_VALUES_PER_FIELD
 from samewise.schema.settings import IGNORE
 
@@ -46,6 +47,7 @@ class Summary:
     sources: tuple[SourceSummary, ...]
     ignored_values: tuple[IgnoredValue, ...]
     warnings: tuple[str, ...]
+    llm: Consultation | None = None
 
 
 def _source(number: int, records: Records, populations: list[Population]) -> SourceSummary:
@@ -68,6 +70,7 @@ def _ignored_values(job: Job, populations: list[Population]) -> list[IgnoredValu
                 placeholders.update({(header, text): n for text, n in cells.placeholders.items()})
     ignored = [IgnoredValue(*place, count, "placeholder") for place, count in placeholders.items()]
     for population in populations:
+        book = population.resolution.rulebook
         ignored += [
             IgnoredValue(claims.field.name, text, count, "placeholder, shared host or unreadable")
             for claims in population.fields
@@ -79,7 +82,9 @@ def _ignored_values(job: Job, populations: list[Population]) -> list[IgnoredValu
                 shared.field, shared.value, shared.records, f"shared by {shared.names:,} names"
             )
             for shared in population.resolution.packed.shared_values
+            if not book
         ]
+        ignored += [IgnoredValue(*form) for form in (book.shared_forms() if book else ())]
     return sorted(ignored, key=lambda value: (-value.records, value.field, value.value))
 
 
@@ -101,6 +106,16 @@ def _unlike_names(records: Records, population: Population) -> list[int]:
     return []
 
 
+def policy_warnings(population: Population) -> list[str]:
+    book = population.resolution.rulebook
+    return [
+        f"The rules for {population.entity_type} records compare {name}, but no column gives it. "
+        "If one does, set its kind and field in the settings."
+        for name, holding in (book.given.items() if book else ())
+        if not (len(holding.form) or holding.vocabulary.setting.optional)
+    ]
+
+
 def _warnings(records: Records, population: Population) -> list[str]:
     warnings = []
     if unlike := _unlike_names(records, population):
@@ -114,6 +129,8 @@ def _warnings(records: Records, population: Population) -> list[str]:
             f"{counted(population.values_left_out, 'value')} went uncompared: a record's field "
             f"is compared on its first {MAX_VALUES_PER_FIELD}."
         )
+    if population.resolution.rulebook:
+        return warnings + policy_warnings(population)
     if not (population.resolution.weights.slots["role"] & DISTINCTIVE).any():
         warnings.append(
             f"No column names or identifies the {population.entity_type} records, so none were "
@@ -132,12 +149,11 @@ def _warnings(records: Records, population: Population) -> list[str]:
 def summarise(
     job: Job, records: Records, populations: list[Population], sizes: Longs, review_pairs: int
 ) -> Summary:
-    companies = int(records.is_company.sum())
     return Summary(
         records=len(records),
         entities=len(sizes),
-        people=len(records) - companies,
-        companies=companies,
+        people=int(records.of_type("person").sum()),
+        companies=int(records.of_type("company").sum()),
         records_with_a_match=int(sizes[sizes > 1].sum()),
         largest_entity=int(sizes.max(initial=0)),
         review_pairs=review_pairs,

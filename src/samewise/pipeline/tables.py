@@ -1,4 +1,4 @@
-"""Build the result tables."""
+"""Build the tables of entities and records."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.types import Ints, Longs
-from samewise.engine.review import review_pairs
-from samewise.fields.kind import OTHER
+from samewise.arrays.hashing import distinct
+from samewise.arrays.types import Ints
 from samewise.fields.registry import KINDS
-from samewise.formats.cells import PAIR_COLUMNS, without_guards
+from samewise.formats.cells import without_guards
 from samewise.formats.claims import Claims
 from samewise.formats.labels import CLUSTER_COLUMNS
 from samewise.formats.records import Records
@@ -19,19 +17,11 @@ from samewise.golden.related import related_groups
 from samewise.golden.survivorship import (
     carried_values,
     golden_values,
-    record_values,
     winning_claims,
 )
 from samewise.pipeline.population import Population
 from samewise.schema.errors import InputError
 from samewise.schema.settings import EntityType, Settings
-
-_REVIEW_KEYS = {
-    **dict.fromkeys(PAIR_COLUMNS, pl.String),
-    "score": pl.Float64,
-    "reason": pl.String,
-}
-_REVIEW_FIELDS = 10
 
 
 class Entities(NamedTuple):
@@ -103,7 +93,10 @@ def entity_table(
             pl.repeat(population.entity_type, count, eager=True).alias("type"),
             pl.Series("records", sizes[span]),
         ]
-        values = golden_values(fields, winning_claims(fields, place - span.start, count, settings))
+        values = golden_values(
+            fields,
+            winning_claims(fields, population.entity_type, place - span.start, count, settings),
+        )
         parts.append(with_values(leading, [*values, *(column[span] for column, _ in carried)]))
     return pl.concat(parts, how="diagonal")
 
@@ -164,71 +157,3 @@ def related_table(
 def names_in(golden: pl.DataFrame, height: int) -> pl.Series:
     unnamed = pl.repeat(None, height, dtype=pl.String, eager=True)
     return golden.get_column("name", default=unnamed).rechunk()
-
-
-def candidate_table(records: Records, populations: list[Population]) -> pl.DataFrame:
-    parts = [pl.DataFrame(schema={**dict.fromkeys(PAIR_COLUMNS, pl.String), "merged": pl.Boolean})]
-    for population in populations:
-        resolution = population.resolution
-        left, right = (resolution.packed.node_of_row.take(rows) for rows in resolution.candidates)
-        once = distinct(mixed(mixed(left) + right)).firsts
-        left, right, entity = left.take(once), right.take(once), resolution.clusters.entity
-        sides = [
-            population.members.take(resolution.packed.record_of_node.take(n)) for n in (left, right)
-        ]
-        merged = pl.Series("merged", entity.take(left) == entity.take(right))
-        parts.append(pl.DataFrame([*_pair_columns(records, sides), merged]))
-    return pl.concat(parts)
-
-
-def _pair_columns(records: Records, sides: list[Longs]) -> list[pl.Series]:
-    columns = (
-        column.gather(side) for side in sides for column in (records.source_names, records.ids)
-    )
-    return [column.alias(name) for column, name in zip(columns, PAIR_COLUMNS, strict=True)]
-
-
-def _is_main(claims: Claims, entity_type: EntityType) -> bool:
-    prior = KINDS[claims.field.kind].slots[0].prior(entity_type)
-    return prior is not None and prior.group != OTHER
-
-
-def review_tasks(population: Population) -> pl.DataFrame:
-    """`left, right, score, reason` for each undecided pair of records, best first."""
-    pairs = review_pairs(population.resolution)
-    return pl.DataFrame(
-        {
-            "left": population.members.take(pairs.left),
-            "right": population.members.take(pairs.right),
-            "score": pairs.probability.round(3),
-            "reason": pl.Series(pairs.reasons, dtype=pl.String).gather(pairs.reason_of_pair),
-        }
-    )
-
-
-def _review_part(
-    records: Records, entity_type: EntityType, fields: list[Claims], tasks: pl.DataFrame
-) -> pl.DataFrame:
-    sides = [tasks[side].to_numpy() for side in ("left", "right")]
-    fields = sorted(in_reading_order(fields), key=lambda c: not _is_main(c, entity_type))
-    shown = record_values(fields[:_REVIEW_FIELDS], np.concatenate(sides), len(records))
-    values = [
-        column.slice(at * tasks.height, tasks.height).alias(f"{side}_{column.name}")
-        for column in shown
-        for at, side in enumerate(("left", "right"))
-    ]
-    return with_values([*_pair_columns(records, sides), tasks["score"], tasks["reason"]], values)
-
-
-def empty_review() -> pl.DataFrame:
-    return pl.DataFrame(schema=_REVIEW_KEYS | {"decision": pl.String})
-
-
-def review_table(
-    records: Records, fields: dict[EntityType, list[Claims]], tasks: dict[EntityType, pl.DataFrame]
-) -> pl.DataFrame:
-    """`tasks` are as `review_tasks` gives them."""
-    parts = [_review_part(records, t, fields[t], tasks[t]) for t in fields]
-    table = pl.concat([pl.DataFrame(schema=_REVIEW_KEYS), *parts], how="diagonal")
-    table = table.sort("score", descending=True, maintain_order=True)
-    return table.with_columns(decision=pl.lit(None, pl.String))

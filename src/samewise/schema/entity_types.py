@@ -12,7 +12,8 @@ class EntityTraits(NamedTuple):
     most_same_per_related: tuple[float, float]  # what the data may make of that: apart, at one site
 
 
-TRAITS: dict[EntityType, EntityTraits] = {
-    "person": EntityTraits(22, 27, 1.0, (8.0, 8.0)),
-    "company": EntityTraits(0, 0, 0.5, (1.0, 4.0)),
-}
+def traits_of(entity_type: EntityType) -> EntityTraits:
+    """A type that settings add starts from what is known about companies."""
+    if entity_type == "person":
+        return EntityTraits(22, 27, 1.0, (8.0, 8.0))
+    return EntityTraits(0, 0, 0.5, (1.0, 4.0))

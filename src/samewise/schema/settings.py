@@ -2,15 +2,18 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from samewise.schema.errors import SettingsError
+from samewise.schema.policy import Addresses, Policy
+from samewise.schema.presets import over_preset
+from samewise.schema.strict import Strict
 
-EntityType = Literal["person", "company"]
-ENTITY_TYPES: tuple[EntityType, ...] = ("person", "company")
+EntityType = str
+BUILT_IN_TYPES = ("person", "company")
 Preference = Literal["recency", "agreement", "completeness"]
 IdScheme = Literal["samewise", "zavod"]
 
@@ -20,11 +23,7 @@ TYPE_COLUMN = "entity_type"
 ANY_NAME = "any_name"
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Column(_Strict):
+class Column(Strict):
     """What one column means."""
 
     kind: str
@@ -32,6 +31,7 @@ class Column(_Strict):
     part: str = "whole"
     group: str | None = None
     order: Literal["dmy", "mdy"] | None = None
+    scheme: str | None = None  # of every code in the column
     fallback: bool = False
     note: str | None = None
 
@@ -41,7 +41,7 @@ class Column(_Strict):
         return self.kind == IGNORE and bool(self.field)
 
 
-class IdRecipe(_Strict):
+class IdRecipe(Strict):
     """How to make each row's id from its cells. Name and prefix default to the source's name."""
 
     columns: tuple[str, ...] = Field(min_length=1)
@@ -50,7 +50,7 @@ class IdRecipe(_Strict):
     scheme: IdScheme = "samewise"
 
 
-class FieldRule(_Strict):
+class FieldRule(Strict):
     """How one field's golden value is kept."""
 
     prefer: tuple[Preference, ...] | None = None
@@ -58,7 +58,7 @@ class FieldRule(_Strict):
     hold: bool = False  # changes wait for approval
 
 
-class Completeness(_Strict):
+class Completeness(Strict):
     """What each thing that a company's record has counts towards its being the canonical one."""
 
     enrichment: float = 4
@@ -70,7 +70,7 @@ class Completeness(_Strict):
     size: float = 1
 
 
-class Source(_Strict):
+class Source(Strict):
     """How one source is read. Whatever is left out is inferred; `id = ""` means no id column."""
 
     id: str | None = None
@@ -98,8 +98,29 @@ class Source(_Strict):
         return bool(kinds & {TYPE_COLUMN, ANY_NAME}) or {"person_name", "company_name"} <= kinds
 
 
-class Settings(_Strict):
-    """Everything that can be set for a run."""
+class Llm(Strict):
+    """How the LLM is asked. No setting turns it on."""
+
+    model: str = Field(default="claude-sonnet-5-6", min_length=1)
+    base_url: str | None = Field(default=None, pattern=r"^https?://[^\s/]+\S*$")
+    confidence: float = Field(default=0.8, gt=0, le=1)
+    budget: int = Field(default=500, ge=0)
+    concurrency: int = Field(default=4, ge=1, le=64)
+    timeout: float = Field(default=60, gt=0, le=600)
+    max_tokens: int = Field(default=2000, ge=1, le=100_000)
+
+
+def _toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}") from error
+
+
+class Settings(Strict):
+    """Everything that can be set for a run. With `preset`, the rest changes that preset."""
 
     link: bool = False
     merge_probability: float = Field(default=0.8, gt=0, lt=1)
@@ -108,7 +129,51 @@ class Settings(_Strict):
     prefer: tuple[Preference, ...] = ("agreement", "completeness")
     fields: dict[str, FieldRule] = {}
     canonical: Completeness = Completeness()
+    type: EntityType | None = None  # of every source that has none of its own
+    columns: dict[str, Column] = {}  # by a pattern of headers, for every source
+    words: dict[str, tuple[str, ...]] = {}
+    types: dict[EntityType, Policy] = {}
+    addresses: Addresses | None = None
+    llm: Llm = Llm()
     sources: dict[str, Source] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, content: Any) -> Any:
+        if not (isinstance(content, dict) and "preset" in content):
+            return content
+        return over_preset(content["preset"], {k: v for k, v in content.items() if k != "preset"})
+
+    @property
+    def entity_types(self) -> tuple[EntityType, ...]:
+        named = {*self.types, *(source.type for source in self.sources.values() if source.type)}
+        return (*BUILT_IN_TYPES, *sorted(named - {*BUILT_IN_TYPES}))
+
+    def policy_for(self, entity_type: EntityType) -> Policy | None:
+        """None if its weights are learnt."""
+        policy = self.types.get(entity_type)
+        return policy if policy and policy.decides else None
+
+    @property
+    def policies(self) -> list[Policy]:
+        return [*self.types.values(), *filter(None, [self.addresses])]
+
+    @property
+    def ruled_fields(self) -> set[str]:
+        """The fields that some policy compares."""
+        return {field for p in self.policies for value in p.values for field in p.fields_of(value)}
+
+    def check_names(self) -> None:
+        """Raise if a type or word list is named but not declared. Part of a whole may do that."""
+        declared = dict.fromkeys([*BUILT_IN_TYPES, *self.types])
+        named = [self.type, self.addresses and self.addresses.of]
+        for name in filter(None, [*named, *(source.type for source in self.sources.values())]):
+            if name not in declared:
+                raise SettingsError(
+                    f"there is no type {name!r}; use {', '.join(declared)}, or add [types.{name}]"
+                )
+        for name in sorted({n for p in self.policies for n in p.word_lists} - self.words.keys()):
+            raise SettingsError(f"there is no word list {name!r} under [words]")
 
     def rule_for(self, field: str) -> FieldRule:
         return self.fields.get(field, FieldRule())
@@ -120,8 +185,13 @@ class Settings(_Strict):
         return tuple(sorted({f"{prefix}-" for prefix in (*self.global_prefixes, *of_sources)}))
 
     @classmethod
-    def of(cls, config: "str | Path | Settings | None") -> "Settings":
-        return config if isinstance(config, Settings) else cls.read(config) if config else cls()
+    def of(cls, config: "str | Path | Settings | None", preset: str | None = None) -> "Settings":
+        chosen = {} if preset is None else {"preset": preset}
+        if not isinstance(config, Settings):
+            return cls._checked((_toml(config) if config else {}) | chosen, str(config))
+        if not chosen:
+            return config
+        return cls._checked(config.model_dump(exclude_unset=True) | chosen, "settings")
 
     @classmethod
     def _checked(cls, content: dict[str, object], origin: str) -> Self:
@@ -129,28 +199,28 @@ class Settings(_Strict):
             return cls.model_validate(content)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise SettingsError(f"{origin}: {'; '.join(faults)}") from error
+            message = "; ".join(faults).replace("Value error, ", "")
+            raise SettingsError(f"{origin}: {message}") from error
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
         """Load a settings.toml."""
-        try:
-            return cls._checked(
-                tomllib.loads(Path(path).read_text(encoding="utf-8-sig")), str(path)
-            )
-        except OSError as error:
-            raise SettingsError(f"{path}: {error.strerror}") from error
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise SettingsError(f"{path} is not valid TOML: {error}") from error
+        return cls._checked(_toml(path), str(path))
 
     def changed(self, changes: dict[str, object]) -> Self:
         return self._checked({**dict(self), **changes}, "settings")
 
+    def llm_with(self, budget: int | None) -> Llm:
+        return (
+            self.llm
+            if budget is None
+            else self.changed({"llm": dict(self.llm) | {"budget": budget}}).llm
+        )
+
     def to_toml(self) -> str:
         """The text of a settings.toml that reads back as these settings."""
-        content = self.model_dump(exclude={"sources"}, exclude_none=True)
-        content["sources"] = {
-            name: source.model_dump(exclude_defaults=True) for name, source in self.sources.items()
-        }
+        sparse = {"columns", "words", "types", "addresses", "llm", "sources"}
+        content = self.model_dump(exclude=sparse, exclude_none=True)
+        content |= self.model_dump(include=sparse, exclude_defaults=True)
         heading = "# How samewise read the sources. Edit this file and pass it back as --config.\n"
         return heading + tomli_w.dumps(content)

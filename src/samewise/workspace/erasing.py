@@ -81,7 +81,8 @@ def erase(op: Operation, references: Sequence[str]) -> Changes:
     _clear_notes(op, numbers)
     for table in (tables.contents, tables.past_contents, tables.links, tables.picks):
         bulk.delete(op.db, table.c.record, numbers)
-    bulk.delete(op.db, tables.links.c.target, numbers)
+    for column in (tables.links.c.target, *tables.verdicts.c["left_record", "right_record"]):
+        bulk.delete(op.db, column, numbers)
     update = sa.update(tables.records).where(among(op.db, _RECORDS.number, numbers))
     op.db.execute(update.values(state="erased", id="", digest=0, gist=0))
     op.log("erase", numbers)

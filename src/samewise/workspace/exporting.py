@@ -10,11 +10,15 @@ import sqlalchemy as sa
 
 from samewise.formats.claims import Claims
 from samewise.formats.decisions import Decision, check_none_is_lost, unguarded
-from samewise.formats.output import check_destination, write_folder
+from samewise.formats.output import check_destination, policy_tables, write_folder
 from samewise.formats.records import Records
+from samewise.pipeline import pair_tables
 from samewise.pipeline import tables as layout
+from samewise.pipeline.addresses import address_table, no_addresses
 from samewise.pipeline.constraints import positions_in
-from samewise.pipeline.population import clean_fields, members_by_type
+from samewise.pipeline.editions import Editions, count_editions
+from samewise.pipeline.population import claims_by_type
+from samewise.schema.adjudication import KEPT
 from samewise.schema.settings import EntityType, Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.contents import fetch_live, json_cells, open_records
@@ -23,6 +27,8 @@ from samewise.workspace.operation import stored_settings
 from samewise.workspace.reports import ExportSummary
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import next_number
+
+_TABLES = "clusters", "entities", "records", "review", "related", "redirects", "relationships"
 
 
 def _followed(entities: pl.DataFrame) -> pl.Series:
@@ -68,13 +74,9 @@ class Export:
     def _cleaned(self) -> tuple[Records, dict[EntityType, list[Claims]]]:
         opened = open_records(self._catalog, self._stored, self._reading, infer=False)
         types = self._entities["type"].gather(self._entity_at.take(self._numbers))
-        records = replace(opened.records, is_company=(types == "company").to_numpy())
-        return records, {
-            entity_type: [
-                claims for claims, _ in clean_fields(records, opened.settings, entity_type)
-            ]
-            for entity_type in members_by_type(records)
-        }
+        numbers = types.cast(pl.Enum(opened.records.types)).to_physical().cast(pl.Int32)
+        records = replace(opened.records, type_number=numbers.to_numpy())
+        return records, claims_by_type(records, opened.settings)
 
     def _as_ids(self, numbers: pl.Series) -> pl.Series:
         return (self._catalog.id_start + numbers.cast(pl.String)).alias("entity")
@@ -92,7 +94,9 @@ class Export:
     @property
     def summary(self) -> ExportSummary:
         entities = int((self._entities["state"] == "live").sum())
-        return ExportSummary(self._stored.height, entities, self._tasks.height)
+        return ExportSummary(
+            self._stored.height, entities, int((self._tasks["state"] != KEPT).sum())
+        )
 
     @cached_property
     def settings(self) -> Settings:
@@ -151,21 +155,36 @@ class Export:
         return layout.record_table(self._cleaned[0], self.clusters)
 
     @cached_property
-    def review(self) -> pl.DataFrame:
-        """The open review tasks, best first, with a blank `decision` to fill in."""
-        if self._stored.is_empty():
-            return layout.empty_review()
+    def _tasks_by_type(self) -> dict[EntityType, pl.DataFrame]:
         records, fields = self._cleaned
         ends = {
             s: positions_in(self._numbers, self._tasks[f"{s}_record"].to_numpy()).astype(np.int64)
             for s in ("left", "right")
         }
-        tasks, of_companies = (
-            self._tasks.with_columns(**ends),
-            records.is_company.take(ends["left"]),
-        )
-        by_type = {t: tasks.filter(of_companies == (t == "company")) for t in fields}
-        return layout.review_table(records, fields, by_type)
+        tasks = self._tasks.with_columns(**ends)
+        return {t: tasks.filter(records.of_type(t).take(ends["left"])) for t in fields}
+
+    @cached_property
+    def review(self) -> pl.DataFrame:
+        """The open review tasks, best first, with a blank `decision` to fill in."""
+        if self._stored.is_empty():
+            return pair_tables.empty_review()
+        return pair_tables.review_table(*self._cleaned, self._tasks_by_type)
+
+    @cached_property
+    def kept(self) -> pl.DataFrame:
+        """Pairs that a policy's band keeps as candidates, without a review task."""
+        if self._stored.is_empty():
+            return pair_tables.empty_review().drop("decision")
+        return pair_tables.kept_table(self._cleaned[0], self._tasks_by_type.values())
+
+    @cached_property
+    def addresses(self) -> pl.DataFrame:
+        """Under an address policy: each row's address, and its place among its entity's."""
+        if self._stored.is_empty():
+            return no_addresses()
+        entity = self._entity_at.take(self._numbers)
+        return address_table(*self._cleaned, self._reading, entity, self._ids)
 
     @cached_property
     def related(self) -> pl.DataFrame:
@@ -197,6 +216,10 @@ class Export:
             target_entity=self._entity_ids(links["target"]),
         )
 
+    def editions(self, by: str | None, between: tuple[str, str] | None) -> Editions:
+        sources = [source.name for _, source in sorted(self._catalog.sources.items())]
+        return count_editions(self.records, self.entities, sources, by, between)
+
     def _is_stored(self, decision: Decision) -> bool:
         """Or can no longer be, because a record is gone."""
         find = self._by_address.get
@@ -212,7 +235,7 @@ class Export:
     def write(self, folder: str | Path) -> None:
         """Write the result files, all of them or none."""
         folder = Path(folder)
-        names = "clusters", "entities", "records", "review", "related", "redirects", "relationships"
+        names = [*_TABLES, *policy_tables(self._reading)]
         check_destination(folder, [], [f"{name}.csv" for name in names])
         remedy = "import it with `decide --file`, or choose another output folder"
         check_none_is_lost(folder / "review.csv", self._is_stored, remedy)

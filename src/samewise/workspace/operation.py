@@ -81,6 +81,7 @@ class Operation:
         changes = {name: getattr(settings, name) for name in settings.model_fields_set}
         changes["sources"] = self.given.sources | settings.sources
         self.given = self.given.changed(changes)
+        self.given.check_names()
 
     def save_source(self, number: int, **changes: Any) -> None:
         source = self.catalog.sources[number] = self.catalog.sources[number]._replace(**changes)

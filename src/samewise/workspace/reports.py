@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
+from samewise.schema.adjudication import Consultation
 from samewise.workspace.reading.feed import ENTITY_KINDS, Event, read_events
 from samewise.workspace.store import tables
 
@@ -43,6 +44,7 @@ class Report:
     refitted: bool = False
     dry_run: bool = False
     warnings: tuple[str, ...] = ()
+    llm: Consultation | None = None
 
     def of_load(self, sources: list[SourceReport], dry_run: bool) -> "Report":
         event = None if dry_run else self.event

@@ -5,9 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from samewise.engine.constraints import Constraints
+from samewise.pipeline.summary import policy_warnings
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import fetch_live, open_records
-from samewise.workspace.deciding.binding import constraints_of
+from samewise.workspace.deciding.binding import constraints_of, lift_marks
 from samewise.workspace.deciding.ledger import Standing, standing_decisions
 from samewise.workspace.entities.saving import save_outcome
 from samewise.workspace.loading.links import update_links
@@ -68,8 +69,11 @@ def _refit(
     if any(part.height for part in stored):
         opened = open_records(op.catalog, pl.concat(stored), op.given, infer=True)
         stored.clear()
-        op.warnings += opened.warnings
         outcome, index = refit(opened, decided, op.progress)
+        op.warnings += [
+            *opened.warnings,
+            *(w for p in outcome.populations for w in policy_warnings(p)),
+        ]
     save_readings(op, outcome.opened.settings.sources if outcome else {})
     storage.write_new(op.db, index)
     return outcome
@@ -78,7 +82,8 @@ def _refit(
 def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
     """True if that took a refit."""
     decisions, refitted = standing_decisions(op.db), False
-    decided = constraints_of(op.db, decisions)
+    changes.needs_refit |= lift_marks(op.db)
+    decided = constraints_of(op.db, decisions, op.given.llm)
     try:
         outcome = _revise(op, storage, changes, decisions, decided)
     except RefitNeededError:

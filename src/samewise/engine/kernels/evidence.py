@@ -57,6 +57,7 @@ AMBIGUOUS = -4
 SAME_SOURCE = -5
 DECIDED_APART = -6
 ELSEWHERE = -7
+VOUCHED = -8  # of an edge: the LLM holds its ends to be the same
 
 _NEVER = -10_000
 _LIMIT = 500 * BIT

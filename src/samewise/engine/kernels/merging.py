@@ -11,6 +11,7 @@ from samewise.engine.kernels.evidence import (
     DECIDED_APART,
     NO_RULE,
     SAME_SOURCE,
+    VOUCHED,
     Verdict,
     Weights,
     compare_slots,
@@ -142,7 +143,9 @@ def _try_edge(store: Store, weights: Weights, batch: Batch, index: int) -> bool:
     ):
         rule = AMBIGUOUS
     edge["judged_at"], edge["score"], edge["rule"] = joint_size, score, rule
-    if not (edge["decided"] or (rule == NO_RULE and score >= weights.merge_at)):
+    is_vouched = edge["pair_rule"] == VOUCHED and rule < 0 and barrier == NO_RULE
+    is_vouched &= nodes[large]["held"] == nodes[small]["held"]
+    if not (edge["decided"] or is_vouched or (rule == NO_RULE and score >= weights.merge_at)):
         return False
     absorb(store, weights.slots, a, b, swapped)
     _join(nodes, large, small)

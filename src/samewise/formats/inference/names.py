@@ -12,6 +12,7 @@ from samewise.fields.kind import Sample
 from samewise.fields.lexicon import frequencies
 from samewise.fields.person_name import given_lean, looks_personal
 from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
+from samewise.formats.mapping import name_kind
 from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, EntityType
 
 _PERSONAL_KINDS = ("birth_date", "gender")
@@ -192,6 +193,20 @@ def choose_name_columns(guesses: list[Guess]) -> None:
     _find_middle_names(guesses)
     _complete_parts([g for g in guesses if g.kind in NAME_KINDS and not g.is_about_another])
     _drop_other_parties(guesses)
+
+
+def impose_type(guesses: list[Guess], entity_type: EntityType) -> None:
+    """Make the names those of this type. Names of the other sort beside them are someone else's."""
+    if any(guess.kind == TYPE_COLUMN for guess in guesses):
+        return
+    own, names = name_kind(entity_type), [guess for guess in guesses if guess.kind in NAME_KINDS]
+    kinds = {guess.kind for guess in names if not guess.hinted("alias")}
+    for guess in names:
+        is_second = guess.kind == ANY_NAME and own in kinds and not guess.hinted("alias")
+        if is_second or (guess.kind not in (own, ANY_NAME) and kinds & {own, ANY_NAME}):
+            guess.become_other_party()
+        elif guess.part == "whole":
+            guess.become(own)
 
 
 def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:

@@ -110,12 +110,12 @@ def align_fields(sources: list[list[Guess]]) -> None:
             b.clear()
 
 
-def ignore_uninformative(sources: list[list[Guess]]) -> None:
-    """Fields that always agree, or never do."""
-    for members in _by_field(sources).values():
+def ignore_uninformative(sources: list[list[Guess]], kept: set[str]) -> None:
+    """Fields that always agree, or never do, except those that are `kept`."""
+    for field, members in _by_field(sources).items():
         guesses = [guess for _, guess in members]
         kind, filled = guesses[0].kind, sum(guess.cells.filled for guess in guesses)
-        if kind not in (*_WEAK_KINDS, *_BROAD_KINDS):
+        if kind not in (*_WEAK_KINDS, *_BROAD_KINDS) or field in kept:
             continue
         different = len(np.unique(np.concatenate([_value_hashes(guess) for guess in guesses])))
         rows = sum(len(guess.cells.codes) for guess in guesses)

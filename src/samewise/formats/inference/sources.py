@@ -3,8 +3,9 @@
 from samewise.fields.date import order_votes
 from samewise.fields.registry import KINDS
 from samewise.formats.columns import Sheet
+from samewise.formats.headers import matches
 from samewise.formats.inference.guess import Guess, guess_column
-from samewise.formats.inference.names import NameMix, choose_name_columns, settle_type
+from samewise.formats.inference.names import NameMix, choose_name_columns, impose_type, settle_type
 from samewise.formats.inference.parts import group_parts, join_parts, settle_birth_dates
 from samewise.formats.inference.redundancy import align_fields, ignore_uninformative, mark_repeats
 from samewise.formats.mapping import feeds_of
@@ -12,7 +13,7 @@ from samewise.formats.table import Table, counted
 from samewise.schema.errors import SettingsError
 from samewise.schema.settings import (
     ANY_NAME,
-    ENTITY_TYPES,
+    BUILT_IN_TYPES,
     IGNORE,
     TYPE_COLUMN,
     Column,
@@ -75,6 +76,20 @@ def id_column_of(table: Table, source: Source) -> str | None:
     return min(named, key=lambda header: header != "id", default=None)
 
 
+def _with_shared(source: Source, table: Table, settings: Settings) -> Source:
+    """Adds the type and the columns that are set for every source."""
+    id_column = id_column_of(table, source)
+    columns = {
+        header: column
+        for pattern, column in reversed(settings.columns.items())
+        for header in table.frame.columns
+        if header != id_column and matches(header, [pattern])
+    }
+    shared = {"type": source.type or settings.type, "columns": columns | source.columns}
+    check_fit(source := source.model_copy(update=shared), table)
+    return source
+
+
 def _with_date_order(column: Column, guess: Guess, where: str, warnings: list[str]) -> Column:
     if column.kind not in ("birth_date", "date") or column.part != "whole" or column.order:
         return column
@@ -113,7 +128,10 @@ def _guesses(sheet: Sheet, source: Source) -> list[Guess]:
 def _unknown_fields(settings: Settings) -> list[str]:
     sources = settings.sources.values()
     known = {
-        field.name for source in sources for t in ENTITY_TYPES for field in feeds_of(source, t)
+        field.name
+        for source in sources
+        for t in settings.entity_types
+        for field in feeds_of(source, t)
     }
     known |= {column.field or "" for source in sources for column in source.columns.values()}
     named = {*settings.fields, *(field for source in sources for field in source.supplies)}
@@ -127,18 +145,21 @@ def read_columns(
 ) -> tuple[list[Sheet], Settings, list[str]]:
     """The sources' columns, settings that cover every one of them, and warnings."""
     given, warnings = given_sources(tables, settings)
+    given = [_with_shared(source, t, settings) for source, t in zip(given, tables, strict=True)]
     sheets = [Sheet.of(t, id_column_of(t, source)) for t, source in zip(tables, given, strict=True)]
     guessed = [_guesses(sheet, source) for sheet, source in zip(sheets, given, strict=True)]
     everywhere = NameMix.of([g for guesses in guessed for g in guesses if g.kind == ANY_NAME])
     types = []
     for sheet, source, guesses in zip(sheets, given, guessed, strict=True):
+        if source.type and (settings.type or source.type not in BUILT_IN_TYPES):
+            impose_type(guesses, source.type)
         inferred_type = settle_type(guesses, everywhere)
         types.append(source.type or inferred_type)
         settle_birth_dates(guesses, types[-1])
         group_parts(guesses)
         mark_repeats(guesses, sheet)
     align_fields(guessed)
-    ignore_uninformative(guessed)
+    ignore_uninformative(guessed, settings.ruled_fields)
     sources = {}
     for sheet, source, guesses, entity_type in zip(sheets, given, guessed, types, strict=True):
         columns = {

@@ -1,4 +1,4 @@
-"""Turn the standing decisions into constraints on the records that are live now."""
+"""Turn the standing decisions and verdicts into constraints on the records that are live now."""
 
 from collections.abc import Container
 from itertools import combinations, pairwise, product
@@ -8,13 +8,17 @@ import numpy as np
 import sqlalchemy as sa
 
 from samewise.arrays.types import Ints
-from samewise.engine.constraints import Constraints
+from samewise.engine.constraints import Constraints, SharedMark
+from samewise.schema.settings import Llm
 from samewise.workspace.deciding.ledger import Groups, Ledger, Standing
-from samewise.workspace.store import tables
+from samewise.workspace.deciding.verdicts import VERDICTS, unlapsed
+from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among
 
 _FULLY_CROSSED = 300  # beyond so many records of a side, the rest face only the other's first few
 _FIRST_FEW = 3
+_UNIQUE = tables.unique_values.c
+_MARKS = sa.select(*_UNIQUE["type", "value", "text", "scope"]).where(_UNIQUE.entity.is_(None))
 
 
 def _crossed(left: list[int], right: list[int]) -> list[tuple[int, int]]:
@@ -46,7 +50,21 @@ def _alongside(
     return [(bound[0], record) for record in bound[1:]]
 
 
-def constraints_of(db: sa.Connection, decisions: list[Standing]) -> Constraints:
+def _held_by_llm(db: sa.Connection, llm: Llm, *, same: bool) -> Ints:
+    query = unlapsed(VERDICTS.left_record, VERDICTS.right_record).where(
+        VERDICTS.same == same, VERDICTS.confidence >= llm.confidence, VERDICTS.undone_by.is_(None)
+    )
+    return _as_pairs(bulk.fetch(db, query).rows())
+
+
+def lift_marks(db: sa.Connection) -> bool:
+    """A value matches again once the decision that made it shared is undone. True if any does."""
+    undone = sa.select(tables.decisions.c.event).where(tables.decisions.c.undone_by.is_not(None))
+    lifted = _UNIQUE.entity.is_(None), _UNIQUE.shared_by.in_(undone)
+    return db.execute(sa.delete(tables.unique_values).where(*lifted)).rowcount > 0
+
+
+def constraints_of(db: sa.Connection, decisions: list[Standing], llm: Llm) -> Constraints:
     """Pairs are of record numbers. A record that is gone is bound through those it was equal to."""
     joins, records = [decision for decision in decisions if decision.joins], tables.records.c
     groups = Ledger(joins).declared
@@ -72,4 +90,7 @@ def constraints_of(db: sa.Connection, decisions: list[Standing]) -> Constraints:
         also_apart=_as_pairs(also_apart),
         unsure=_as_pairs(unsure),
         alongside=_as_pairs([pair for d in joins for pair in _alongside(d, groups, live)]),
+        vouched=_held_by_llm(db, llm, same=True),
+        dismissed=_held_by_llm(db, llm, same=False),
+        shared=tuple(map(SharedMark._make, db.execute(_MARKS))),
     )

@@ -1,4 +1,4 @@
-"""Reverse a merge or a decision."""
+"""Reverse a merge, a decision or a verdict."""
 
 import json
 from itertools import combinations
@@ -11,6 +11,7 @@ from samewise.workspace.changes import Changes
 from samewise.workspace.deciding.ledger import Ledger, Standing, standing_decisions
 from samewise.workspace.deciding.pairs import contradiction, revoke
 from samewise.workspace.deciding.values import reopen_mutation
+from samewise.workspace.deciding.verdicts import VERDICTS
 from samewise.workspace.operation import Operation
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among
@@ -66,7 +67,25 @@ def _undo_decisions(op: Operation, event: Row) -> Changes:
         raise DecisionError(
             f"no decision of event {event.number} stands; make it again if you want it"
         )
-    changes = _withdraw(op, decisions)
+    return _restoring(op, event, _withdraw(op, decisions))
+
+
+def _undo_verdicts(op: Operation, event: Row) -> Changes:
+    """Their pairs go back to review, and the LLM is not asked about them again."""
+    made = sa.select(_EVENTS.number).where(_caused_by(op, event.cause))
+    own = VERDICTS.event == event.number if event.kind == "verdict" else VERDICTS.event.in_(made)
+    update = (
+        sa.update(tables.verdicts)
+        .where(own, VERDICTS.undone_by.is_(None))
+        .values(undone_by=op.number)
+    )
+    pairs = op.db.execute(update.returning(VERDICTS.left_record, VERDICTS.right_record)).all()
+    if not pairs:
+        raise DecisionError(f"no verdict of event {event.number} stands")
+    return _restoring(op, event, Changes(touched=[record for pair in pairs for record in pair]))
+
+
+def _restoring(op: Operation, event: Row, changes: Changes) -> Changes:
     caused = op.db.execute(sa.select(tables.events).where(_caused_by(op, event.cause))).all()
     if event.number != event.cause:  # the other decisions of its import stay
         caused = [
@@ -137,6 +156,8 @@ def undo(op: Operation, number: int) -> Changes:
         raise DecisionError(f"event {number} was already undone, by event {earlier}")
     if event.kind in ("decide", "rekey", "import", "undo"):
         changes = _undo_decisions(op, event)
+    elif event.kind in ("verdict", "adjudicate"):
+        changes = _undo_verdicts(op, event)
     elif event.kind == "pick":
         update = sa.update(tables.picks).where(tables.picks.c.event == event.number)
         op.db.execute(update.values(undone_by=op.number))

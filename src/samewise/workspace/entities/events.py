@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.runs import highest
-from samewise.engine.reasons import DECLARED_SAME, describe_edges
-from samewise.engine.scoring import probability_of
+from samewise.engine.reasons import describe_merges
 from samewise.workspace.entities.identity import Succession
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
@@ -33,21 +32,13 @@ def _merge_reasons(outcome: Outcome | None, moves: pl.DataFrame) -> pl.DataFrame
         after, edges = nodes["after"].fill_null(0).to_numpy(), resolution.clusters.edges
         is_new = before.take(edges["left"]) != before.take(edges["right"])
         edges = edges[edges["merged"] & is_new & (after.take(edges["left"]) > 0)]
-        weakness = np.where(edges["decided"], 1 << 17, (1 << 16) - edges["score"].astype(np.int64))
+        weakness = np.where(edges["decided"], 1 << 27, (1 << 16) - edges["score"].astype(np.int64))
+        if resolution.rulebook:
+            weakness += edges["pair_rule"].astype(np.int64) << 16
         chosen = highest(weakness, resolution.clusters.entity.take(edges["left"]), len(records))
         edges = edges.take(chosen[chosen >= 0])
-        reasons, reason_of_edge = describe_edges(resolution, edges)
-        found = pl.DataFrame(
-            {
-                "entity": after.take(edges["left"]),
-                "decided": edges["decided"].copy(),
-                "probability": probability_of(edges["score"]).round(3),
-                "reason": pl.Series(reasons, dtype=pl.String).gather(reason_of_edge),
-            }
-        )
-        weighed = pl.format("probability {}; {}", "probability", "reason")
-        why = pl.when("decided").then(pl.lit(DECLARED_SAME)).otherwise(weighed)
-        parts.append(found.select("entity", why=why))
+        found = {"entity": after.take(edges["left"]), "why": describe_merges(resolution, edges)}
+        parts.append(pl.DataFrame(found))
     return pl.concat(parts)
 
 

@@ -80,7 +80,9 @@ def _values(db: sa.Connection, outcome: Outcome, size: int) -> tuple[pl.DataFram
     numbers, changed_at = opened.numbers.astype(np.int64), opened.info["changed_at"].to_numpy()
     for population in outcome.populations:
         fields = in_reading_order(population.fields)
-        winners = winning_claims(fields, outcome.cluster, size, opened.settings, changed_at)
+        winners = winning_claims(
+            fields, population.entity_type, outcome.cluster, size, opened.settings, changed_at
+        )
         for claims, chosen in zip(fields, winners, strict=True):
             conflicts += (found := _conflicts(db, outcome, claims))
             for conflict in (c for c in found if c.settled_by):
@@ -121,10 +123,11 @@ def goldens_of(db: sa.Connection, outcome: Outcome) -> Goldens:
             completeness=completeness(records, outcome.fields, contacts, settings.canonical),
         )
     )
-    is_company = np.bincount(outcome.cluster, records.is_company) > 0
+    type_number = np.zeros(size, np.int32)
+    type_number[outcome.cluster] = records.type_number
     entities = values.with_columns(
         cluster=pl.int_range(size),
-        type=pl.Series(["person", "company"]).gather(is_company.astype(np.uint32)),
+        type=pl.Series(records.types).gather(type_number),
         canonical=canonical.sort("entity")["canonical"],
     )
     lacking = [

@@ -6,12 +6,13 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from samewise.pipeline.tables import review_tasks
 from samewise.workspace.changes import Changes
 from samewise.workspace.entities.events import log_entity_events
 from samewise.workspace.entities.goldens import NO_GOLDENS, Goldens, goldens_of
 from samewise.workspace.entities.identity import Succession, succession
 from samewise.workspace.entities.mutations import queue_changes
+from samewise.workspace.entities.tasks import save_tasks
+from samewise.workspace.entities.unique_values import save_unique_values
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.store import bulk, tables
@@ -122,25 +123,6 @@ def _save_entities(
     return entities.filter(~was_live)["number"], fields
 
 
-def _save_tasks(op: Operation, outcome: Outcome | None, earlier: pl.Series) -> None:
-    """A task that still stands keeps the time when it was first raised."""
-    pair = ["left_record", "right_record"]
-    raised = _fetch(op, tables.tasks.c.left_record, earlier).select(*pair, "created_at")
-    bulk.delete(op.db, tables.tasks.c.left_record, raised["left_record"])
-    if outcome is None:
-        return
-    for population in outcome.populations:
-        tasks = review_tasks(population)
-        tasks = tasks.filter(outcome.in_scope.take(tasks["left"].to_numpy()))
-        ends = [outcome.opened.info["record"].gather(tasks[side]) for side in ("left", "right")]
-        tasks = tasks.with_columns(
-            left_record=pl.min_horizontal(ends), right_record=pl.max_horizontal(ends)
-        )
-        tasks = tasks.join(raised, on=pair, how="left")
-        tasks = tasks.with_columns(pl.col("created_at").fill_null(op.now))
-        bulk.insert(op.db, tables.tasks, tasks.sort(pair))
-
-
 def save_outcome(op: Operation, outcome: Outcome | None, changes: Changes) -> None:
     ids = succession(op.catalog, _moves(op, outcome, changes), changes)
     earlier = ids.moves.drop_nulls("before")
@@ -151,5 +133,6 @@ def save_outcome(op: Operation, outcome: Outcome | None, changes: Changes) -> No
     bulk.insert(op.db, tables.gaps, goldens.gaps)
     _retire(op, ids)
     _save_members(op, ids, changes)
-    _save_tasks(op, outcome, earlier["record"])
+    save_tasks(op, outcome, earlier["record"])
+    save_unique_values(op, outcome, ids.moves, bool(changes.erased))
     log_entity_events(op, outcome, ids, born, fields)

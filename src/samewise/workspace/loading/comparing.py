@@ -1,7 +1,7 @@
 """Compare a file's records with stored ones of the same source, by their cleaned values."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -89,8 +89,7 @@ class Comparer:
         count, found = pairs.height, np.zeros((2, pairs.height), np.bool_)
         if count:
             records, settings = self._open(self.stored_cells(pairs["number"]), pairs["cells"])
-            is_company = records.is_company.reshape(2, count).any(axis=0)
-            records = replace(records, is_company=np.tile(is_company, 2))
+            records = records.with_one_type(np.tile(np.arange(count, dtype=np.int32), 2))
             for entity_type, members in members_by_type(records).items():
                 packed = clean_and_pack(records, settings, entity_type, members)[1]
                 earlier, later = np.arange(len(members), dtype=np.int32).reshape(2, -1)

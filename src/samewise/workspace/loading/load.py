@@ -109,9 +109,9 @@ def take_in(
     return reports, intake.changes
 
 
-def reconfigure(op: Operation, config: str | Path | Settings | None) -> Changes:
+def reconfigure(op: Operation, config: str | Path | Settings | None, preset: str | None) -> Changes:
     """Prepare a rebuild, with new settings if there are any."""
-    settings = Settings.of(config)
+    settings = Settings.of(config, preset)
     for name, source in settings.sources.items():
         if (stored := op.catalog.source_named(name)) is None:
             op.warnings.append(_WAITING.format(name))
@@ -119,5 +119,5 @@ def reconfigure(op: Operation, config: str | Path | Settings | None) -> Changes:
         if unknown := sorted({*source.columns, *source.references} - {*stored.headers}):
             raise SettingsError(f"the settings name a column {unknown[0]!r} that {name} lacks")
     op.configure(settings)
-    op.log("rebuild", new_settings=config is not None)
+    op.log("rebuild", new_settings=bool(config or preset))
     return Changes(needs_refit=True)

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from samewise.workspace.catalog import Catalog, Row, time_text
+from samewise.workspace.deciding.verdicts import VERDICTS, answer_in
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among
 
@@ -46,6 +47,9 @@ def _events(catalog: Catalog, rows: Sequence[Row]) -> list[Event]:
     causes = {r.number: r for r in catalog.rows(tables.events.c.number, {r.cause for r in rows})}
     records = [json.loads(row.records or "[]") for row in rows]
     details = [json.loads(row.detail or "{}") for row in rows]
+    judged = (row.number for row in rows if row.kind == "verdict")
+    answers = {row.event: asdict(answer_in(row)) for row in catalog.rows(VERDICTS.event, judged)}
+    details = [own | answers.get(row.number, {}) for row, own in zip(rows, details, strict=True)]
     mentioned = [*records, *(detail.get(key, []) for detail in details for key in _OF_RECORDS)]
     names = catalog.references(record for own in mentioned for record in own)
     return [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from samewise.schema.adjudication import KEPT
 from samewise.workspace.catalog import Catalog, Row, time_text
 from samewise.workspace.reading.claims import Claim, claims_of
 from samewise.workspace.store import tables
@@ -95,7 +96,9 @@ def _conflict(catalog: Catalog, row: Row) -> Conflict:
 
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:
     queries = {
-        "tasks": sa.select(tables.tasks).order_by(tables.tasks.c.score.desc()),
+        "tasks": sa.select(tables.tasks)
+        .where(tables.tasks.c.state != KEPT)
+        .order_by(tables.tasks.c.score.desc()),
         "conflicts": sa.select(tables.conflicts).where(tables.conflicts.c.settled_by.is_(None)),
         "mutations": sa.select(tables.mutations).where(tables.mutations.c.state == "held"),
         "gaps": sa.select(tables.gaps),

@@ -7,9 +7,9 @@ import numpy as np
 from samewise.arrays.types import Ints, Mask
 from samewise.engine.clustering import ends_of
 from samewise.engine.fingerprints import Fingerprints
-from samewise.engine.graph import no_pairs
 from samewise.engine.model import Model
 from samewise.engine.packing import Common
+from samewise.engine.policy.judging import MERGE
 from samewise.engine.resolution import Resolution
 from samewise.schema.settings import EntityType
 
@@ -22,12 +22,27 @@ def mask_of(records: Ints, size: int) -> Mask:
     return mask
 
 
+def no_edges() -> Ints:
+    return np.empty((0, 3), np.int32)
+
+
 def lasting_edges(resolution: Resolution, numbers: Ints) -> Ints:
-    """The plausible pairs and those with one id, as records. Decisions are stored elsewhere."""
+    """The plausible pairs and those with one id, as records. Decisions are stored elsewhere.
+
+    A third column is 1 if the pair could bear on entities, and 0 if only on tasks. A policy's
+    review band would otherwise tie most records into one component.
+    """
     edges = resolution.clusters.edges
-    pairs = ends_of(edges)[~edges["decided"]]
-    pairs = np.concatenate([pairs, resolution.constraints.same_id])
-    return numbers.take(resolution.packed.record_of_node).take(pairs)
+    edges, same_id = edges.compress(~edges["decided"]), resolution.constraints.same_id
+    pairs = np.concatenate([ends_of(edges), same_id])
+    binds = np.ones(len(pairs), np.int32)
+    if resolution.rulebook:
+        binds[: len(edges)] = (edges["action"] == MERGE) | edges["tied"] | edges["merged"]
+    return np.column_stack([numbers.take(resolution.packed.record_of_node).take(pairs), binds])
+
+
+def binding(edges: Ints) -> Ints:
+    return edges[:, :2] if edges[:, 2].all() else edges[edges[:, 2] > 0, :2]
 
 
 @dataclass(frozen=True)
@@ -39,7 +54,7 @@ class Shelf:
     fitted_prints: Fingerprints
     fitted_edges: Ints
     later_prints: Fingerprints
-    later_edges: Ints = field(default_factory=no_pairs)
+    later_edges: Ints = field(default_factory=no_edges)
     outdated: Ints = field(default_factory=lambda: np.empty(0, np.int32))  # records of the fit
     churn: int = 0  # records that came, changed or went
 

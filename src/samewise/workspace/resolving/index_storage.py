@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from samewise.engine.candidates import Lookup
 from samewise.engine.fingerprints import Fingerprints
 from samewise.engine.frequencies import Frequencies
 from samewise.engine.kernels.evidence import Weights
+from samewise.engine.lookups import Lookup
 from samewise.engine.model import Model
 from samewise.engine.packing import Common
 from samewise.workspace.resolving.index import Index, Shelf
 from samewise.workspace.store import tables
 
-_SHAPING_PACKAGES = "arrays", "engine", "fields", "formats", "workspace/resolving"
+_SHAPING_PACKAGES = "arrays", "engine", "fields", "formats", "schema", "workspace/resolving"
 _OUTLINE = "outline"
 _COLUMNS = tables.index_arrays.c
 

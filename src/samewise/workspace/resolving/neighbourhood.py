@@ -19,7 +19,14 @@ from samewise.schema.settings import EntityType, Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import Opened, fetch_records, open_records
-from samewise.workspace.resolving.index import Index, Shelf, lasting_edges, mask_of
+from samewise.workspace.resolving.index import (
+    Index,
+    Shelf,
+    binding,
+    lasting_edges,
+    mask_of,
+    no_edges,
+)
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.resolving.source_reading import fills_ignored_column
 from samewise.workspace.store import tables
@@ -66,7 +73,7 @@ def _restock(shelf: Shelf, gone: Mask, arrived: Fingerprints | None) -> tuple[Sh
         return shelf, _Reach(records, no_pairs())
     if shelf.churn + len(records) > REFIT_SHARE * shelf.model.size:
         raise RefitNeededError
-    edges = shelf.edges(size)
+    edges = binding(shelf.edges(size))
     partners = edges[gone.take(edges[:, 0]) | gone.take(edges[:, 1])].ravel()
     shelf = shelf.without(gone)
     later = Fingerprints.joined([shelf.later_prints, *filter(None, [arrived])])
@@ -85,9 +92,15 @@ def _namesakes_by_id(catalog: Catalog, opened: Opened | None) -> list[int]:
     return [row.number for row in catalog.rows(tables.records.c.id, ids)]
 
 
-def _connected_to(seeds: Ints, edges: Ints, size: int) -> Mask:
-    component = components(size, edges[:, 0], edges[:, 1])
-    return mask_of(component.take(seeds), size).take(component)
+def _with_component(seeds: Ints, component: Ints) -> Mask:
+    return mask_of(component.take(seeds), len(component)).take(component)
+
+
+def _unknown(edges: Ints, known: Ints) -> Ints:
+    """Each once. A pair that has come to bind counts as new."""
+    codes, known_codes = (pair_codes(own) * 2 + own[:, 2] for own in (edges, known))
+    codes, firsts = np.unique(codes, return_index=True)
+    return edges.take(firsts[~np.isin(codes, known_codes)], axis=0)
 
 
 def _resolve(
@@ -97,7 +110,7 @@ def _resolve(
     records, constraints = constrain(
         opened.records, among(decided, opened.numbers), opened.settings
     )
-    shelves, populations, found = dict(index.shelves), [], [no_pairs()]
+    shelves, populations, found = dict(index.shelves), [], [no_edges()]
     for entity_type, members in members_by_type(records).items():
         shelf, numbers = shelves.get(entity_type), opened.numbers.take(members)
         if shelf is None or not (held := shelf.holds(size)).take(numbers).all():
@@ -149,16 +162,22 @@ def revise(
     touched = np.concatenate([named, *(reach.touched for reach in reaches)])
     untried = np.concatenate([no_pairs(), *(reach.pairs for reach in reaches)])
 
-    known = np.concatenate([no_pairs(), *(shelf.edges(size) for shelf in index.shelves.values())])
-    declared = decided.declared
-    near = _connected_to(np.append(touched, untried), np.concatenate([known, declared]), size)
-    if (opened := _open(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
-        return None, index
-    known = known[near.take(known[:, 0])]
-    pairs = np.concatenate([known, untried])
-    outcome, index, plausible = _resolve(opened, index, pairs, changes, decided, size)
-
-    new_edges = distinct_pairs(plausible[~np.isin(pair_codes(plausible), pair_codes(known))])
-    in_scope = _connected_to(touched, np.concatenate([known, new_edges, declared]), size)
-    outcome = replace(outcome, in_scope=in_scope.take(opened.numbers))
-    return outcome, _with_edges(index, new_edges, size)
+    known = np.concatenate([no_edges(), *(shelf.edges(size) for shelf in index.shelves.values())])
+    bonds = np.concatenate([binding(known), decided.declared, decided.vouched])
+    component, seeds = components(size, bonds[:, 0], bonds[:, 1]), np.append(touched, untried)
+    while True:
+        core = _with_component(seeds, component)
+        beside = known[core.take(known[:, 0]) | core.take(known[:, 1])]
+        near = _with_component(np.append(seeds, beside[:, :2]), component)
+        if (opened := _open(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
+            return None, index
+        tried = known[near.take(known[:, 0]) & near.take(known[:, 1])]
+        pairs = np.concatenate([tried[:, :2], untried])
+        outcome, revised, plausible = _resolve(opened, index, pairs, changes, decided, size)
+        new_edges = _unknown(plausible, tried)
+        joined = components(size, *component.take(binding(new_edges)).T).take(component)
+        in_scope = _with_component(touched, joined)
+        if not (in_scope & ~core).any():  # or else a record that was only beside them has joined
+            outcome = replace(outcome, in_scope=in_scope.take(opened.numbers))
+            return outcome, _with_edges(revised, new_edges, size)
+        seeds = np.append(seeds, np.flatnonzero(in_scope))

@@ -6,7 +6,7 @@ from samewise.formats.columns import Sheet
 from samewise.formats.inference.guess import EMPTY
 from samewise.formats.inference.redundancy import CONSTANT, depends_on_other_sources
 from samewise.formats.mapping import feeds_of
-from samewise.schema.settings import ANY_NAME, ENTITY_TYPES, Column, Settings, Source
+from samewise.schema.settings import ANY_NAME, Column, Settings, Source
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import Opened, fetch_live, open_records
 from samewise.workspace.operation import Operation
@@ -57,7 +57,7 @@ def save_readings(op: Operation, readings: dict[str, Source]) -> None:
                 if not feed.stands_in
             ]
             + [(c.field, [h], "") for h, c in source.columns.items() if c.is_carried]
-            for entity_type in ENTITY_TYPES
+            for entity_type in op.reading.entity_types
         }
         op.save_source(stored.number, fields=fields, trust=source.trust)
 

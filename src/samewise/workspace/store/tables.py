@@ -1,7 +1,8 @@
 """The tables. Times are microseconds since 1970 in UTC, and numbers are never used again.
 
-Only `contents`, `past_contents`, `entities`, `mutations` and `links` hold the values of records.
-Everything else refers to a record by its number, so that erasing one has few places to clear.
+Only `contents`, `past_contents`, `entities`, `mutations`, `links`, `unique_values` and `verdicts`
+hold the values of records. Everything else refers to a record by its number, so that erasing one
+has few places to clear.
 """
 
 from typing import Any
@@ -122,6 +123,34 @@ tasks = _table(
     _column("score", sa.Float),
     _column("reason", sa.Text),
     _column("created_at", sa.BigInteger),
+    # ask (the LLM may answer it), review, or kept (only a candidate, and not in the queue)
+    sa.Column("state", sa.Text, nullable=False, server_default="ask"),
+    sa.Index("samewise_tasks_by_right_record", "right_record"),
+)
+verdicts = _table(  # the LLM's; also its cache
+    "verdicts",
+    _key("event"),
+    _column("left_record"),
+    _column("right_record"),
+    _column("left_gist", sa.BigInteger),  # it lapses when either record changes
+    _column("right_gist", sa.BigInteger),
+    _column("question", sa.Text),  # a hash
+    _column("same", sa.Boolean),
+    _column("confidence", sa.Float),
+    _column("reasoning", sa.Text),
+    _column("model", sa.Text),
+    _column("prompt_version", sa.Text),
+    _optional("undone_by"),
+)
+unique_values = _table(  # its key lets only one entity have each
+    "unique_values",
+    _key("text", sa.Text),
+    _key("type", sa.Text),
+    _key("value", sa.Text),  # its name in the policy
+    _key("scope", sa.BigInteger),  # a hash of a number's jurisdiction and scheme, or 0
+    _optional("entity"),
+    _optional("shared_by"),  # the decision that split its entity, in place of `entity`
+    sa.Index("samewise_unique_values_by_entity", "entity"),
 )
 conflicts = _table(
     "conflicts",

@@ -1,0 +1,1 @@
+"""Ask a language model about undecided pairs. Nothing here runs unless a user asks for it."""
