@@ -29,7 +29,9 @@ def main() -> None:
             with tempfile.NamedTemporaryFile(suffix=".csv") as file:
                 result.clusters.write_csv(file.name)
                 found = score(folder, Path(file.name), goals[name].get("across", False))
-            figures.append("{2:.3f} ({0:.3f}, {1:.3f}); ".format(*found) + f"{result.review.height:,}")
+            figures.append(
+                "{2:.3f} ({0:.3f}, {1:.3f}); ".format(*found) + f"{result.review.height:,}"
+            )
         print(f"| {name} | {' | '.join(figures)} |")
 
 

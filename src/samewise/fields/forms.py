@@ -32,7 +32,7 @@ _SORTED_LETTERS = 7
 
 def _alphabet(value: Value) -> Bytes:
     removed = value.remove.lower() + value.remove.upper()
-    return alphabet("".join(c for c in _VISIBLE if c not in removed), skip=value.remove)
+    return alphabet("".join(c for c in _VISIBLE if c not in removed), skip=removed)
 
 
 def _listed(entries: Sequence[str], value: Value) -> Words:
