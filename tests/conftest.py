@@ -1,6 +1,9 @@
 import csv
 import io
+import json
 import random
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import polars as pl
@@ -126,3 +129,98 @@ def crowd():
         return pl.DataFrame(rows, schema=dict.fromkeys(columns, pl.String), orient="row")
 
     return make
+
+
+class StandIn(ThreadingHTTPServer):
+    """Speaks the Messages API on loopback. `judge` takes the two records, and returns a reply:
+
+    (same, confidence), an HTTP status, the fields of a message, or raw bytes.
+    """
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _StandInHandler)
+        self.requests, self.judge = [], lambda a, b: (True, 0.9)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def settings(self, preset="default", **llm):
+        return samewise.Settings(preset=preset, llm={"base_url": self.url, **llm})
+
+    def handle_error(self, *_):
+        """A client that timed out has hung up."""
+
+
+class _StandInHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        assert self.path == "/v1/messages"
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        records = json.loads(request["messages"][0]["content"].split("\n")[1])
+        reply, status = self.server.judge(records["a"], records["b"]), 200
+        if isinstance(reply, tuple):
+            answer = {
+                "reasoning": f"I read {records['a']['name']}.",
+                "same": reply[0],
+                "confidence": reply[1],
+            }
+            reply = {"content": [{"type": "text", "text": json.dumps(answer)}]}
+        if isinstance(reply, int):
+            status, reply = (
+                reply,
+                b'{"type": "error", "error": {"type": "api_error", "message": "no"}}',
+            )
+        if isinstance(reply, dict):
+            message = {"id": "m", "type": "message", "role": "assistant", "model": request["model"]}
+            usage = {"input_tokens": 1, "output_tokens": 1}
+            reply = json.dumps(
+                message | {"usage": usage, "stop_reason": "end_turn"} | reply
+            ).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def claude(monkeypatch, tmp_path):
+    server = StandIn()
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "for-tests")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr("samewise.llm.cache.cache_folder", lambda: tmp_path / "cache")
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def numbered():
+    """A frame from a header and rows, with ids from 1. Cells at a row's end may be left out."""
+
+    def make(header, *rows):
+        cells = (next(csv.reader([row])) for row in rows)
+        names = ["id", *header.split(",")]
+        padded = [
+            [str(n), *row, *[""] * len(names)][: len(names)] for n, row in enumerate(cells, 1)
+        ]
+        return pl.DataFrame(padded, schema=dict.fromkeys(names, pl.String), orient="row")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tasks():
+    """The pairs of ids to review, as "1-2"."""
+
+    def of(table):
+        return {
+            "-".join(sorted(pair, key=int)) for pair in table.select("left_id", "right_id").rows()
+        }
+
+    return of

@@ -88,3 +88,28 @@ def test_the_manuals_python_runs(run, page):
     )
     exec(code, {})
     assert run(f"log --db {next(Path().glob('*.db'))} --json")[0]["kind"] == "load"
+
+
+def test_the_commands_in_the_manual_of_policies_run(run):
+    page = (ROOT / "docs" / "policies.md").read_text("utf-8")
+    printed = [
+        run(line) for line in re.findall(r"^    samewise (.*?)(?: >.*)?$", page, re.MULTILINE)
+    ]
+    for expected in (
+        "Why: rule: equal name",
+        "blocking by nl:red",
+        "[types.person]",
+        "New in fair_2026: 2",
+    ):
+        assert expected in "".join(printed)
+    assert run("editions --db fairs.db --json")["entities"] == 4
+
+
+def test_the_llm_from_the_command_line(run, claude):
+    fairs = "examples/fairs/fair_2025.csv examples/fairs/fair_2026.csv --preset exhibitors"
+    assert "Calls to make: 1." in run(f"resolve {fairs} -o out --llm-dry-run")
+    assert "Not asked: 1." in run(f"resolve {fairs} -o out --llm --llm-budget 0")
+    assert "same, confidence 0.90. I read" in run(f"explain fair_2025:5 fair_2026:3 {fairs} --llm")
+    run(f"load {fairs}")
+    assert "Same: 1." in run("adjudicate")
+    assert "reasoning I read" in run("log")

@@ -30,7 +30,9 @@ def _cell_merits(cells: Cells, order: tuple[str, ...]) -> Floats:
     else:
         texts = pl.Series(cells.values.strings(), dtype=pl.String).str.strip_chars()
         number = texts.str.strip_chars("% ").str.replace(",", ".").cast(pl.Float64, strict=False)
-        merits = (pl.lit(number) / (1 + 99 * texts.str.ends_with("%"))).fill_nan(None)
+        merits = (
+            pl.when(texts.str.ends_with("%")).then(number / 100).otherwise(number).fill_nan(None)
+        )
     return np.append(pl.select(merits.fill_null(-np.inf)).to_series().to_numpy(), -np.inf)
 
 

@@ -1,0 +1,126 @@
+import math
+
+import pytest
+
+import samewise
+
+HEADER = "company_name,address,city,postcode,country,latitude,longitude"
+RANKED = "company_name,geocoder,address_type,address,geocode_confidence,city,postcode,region"
+
+
+@pytest.fixture
+def places(numbered):
+    def of(*rows):
+        table = samewise.resolve(numbered(HEADER, *rows), preset="kyc").addresses
+        found, names = table.sort("id").select("entity", "place").rows(), {}
+        return " ".join(names.setdefault(own, chr(97 + len(names))) for own in found)
+
+    return of
+
+
+def _north(metres):
+    return f"{52 + math.degrees(metres / 6_371_000):.7f},4.5"
+
+
+def _east_at_sixty(metres, start):
+    return f"60.0,{(start + math.degrees(2 * metres / 6_371_000) + 180) % 360 - 180:.7f}"
+
+
+def test_addresses_cluster_within_500_metres(places):
+    for one, near, far in [
+        (_north(0), _north(499.9), _north(-500.1)),
+        (
+            _east_at_sixty(0, 179.999),
+            _east_at_sixty(499.9, 179.999),
+            _east_at_sixty(-500.1, 179.999),
+        ),
+    ]:
+        rows = (f"Ulmros,{n} Quay Road,,,,{at}" for n, at in enumerate((one, near, far), 1))
+        assert places(*rows) == "a a b"
+
+
+def test_no_place_is_wider_and_an_address_joins_the_nearest(places):
+    for middle, expected in ((300, "a a b"), (400, "a b b")):
+        rows = (f"Ulmros,{n} Quay Road,,,,{_north(m)}" for n, m in enumerate((0, middle, 700), 1))
+        assert places(*rows) == expected
+
+
+def test_addresses_never_cluster_across_companies(places):
+    rows = (f"{name},1 Quay Road,Leeds,,,{_north(0)}" for name in ("Ulmros", "Kirdel") * 2)
+    assert places(*rows) == "a b a b"
+
+
+def test_equal_addresses_are_one_place_without_coordinates(places):
+    assert (
+        places(
+            "Ulmros,1 Quay Road,Leeds,LS1 4AB",
+            "Ulmros,1 QUAY RD Suite 2,Leeds",
+            "Ulmros,1 Quay Road,York",
+            "Ulmros,2 Quay Road,Leeds,LS1 4AB",
+            "Ulmros,2 Quay Road,Leeds,LS9 9ZZ",
+            "Ulmros,,Leeds,LS1 4AB",
+            "Ulmros,,leeds",
+            "Ulmros,,Hull,HU1 1AA",
+            "Ulmros,,Hull,HU2 2BB",
+        )
+        == "a a b c d e e f g"
+    )
+
+
+def test_each_member_keeps_its_unit(numbered):
+    rows = numbered(
+        "company_name,street,unit,city",
+        "Ulmros,1 Quay Road,4,Leeds",
+        "Ulmros,1 Quay Rd,Suite 7b,Leeds",
+    )
+    table = samewise.resolve(rows, preset="kyc").addresses.sort("id")
+    assert table.select("place", "unit").rows() == [(1, "4"), (1, "7b")]
+
+
+def test_the_blocking_key_falls_back_step_by_step(numbered):
+    rows = numbered(
+        HEADER,
+        "Ulmros,1 Quay Rd,Leeds,LS1 4AB,GB,53.79974,-1.54921",
+        "Ulmros,1 Quay Rd,Leeds,LS1 4AB,GB",
+        "Ulmros,1 Quay Rd,Leeds,,GB",
+        "Ulmros,1 Quay Rd,,,GB",
+        "Ulmros,,Leeds,,GB",
+    )
+    assert samewise.resolve(rows, preset="kyc").addresses.sort("id")["key"].to_list() == [
+        "53.800,-1.549",
+        "ls14ab:leeds",
+        "1 quay road:leeds",
+        "1 quay road",
+        "leeds:gb",
+    ]
+
+
+def test_the_golden_address_goes_by_each_merit_in_turn(numbered):
+    """Each row beats the next on one merit, and loses on every later one."""
+    rows = [
+        "Google Maps,trading,,0.1,Leeds",
+        "Nominatim,Registered Office,,0.2,York,YO1 7HH",
+        "Nominatim,trading,3 Quay Road,0.3,Hull",
+        "Nominatim,trading,,90%,Bath",
+        "Nominatim,trading,,0.5,Ely,CB7 4DL",
+        "Nominatim,trading,,0.5,Kingston upon Thames and Surbiton",
+    ]
+    frame = numbered(RANKED, *(f"Ulmros {n},{row}" for n in range(5) for row in rows[n:]))
+    result = samewise.resolve(frame, preset="kyc")
+    golden = result.entities.sort("name")
+    assert golden["city"].to_list() == ["Leeds", "York", "Hull", "Bath", "Ely"]
+    assert golden["address"].to_list() == [None, None, "3 Quay Road", None, None]
+    assert sorted(result.addresses.filter("golden")["city"]) == sorted(golden["city"])
+
+
+def test_policy_files_are_written_and_do_not_outlive_their_run(numbered, tmp_path):
+    rows = numbered(HEADER, "Ulmros,1 Quay Road,Leeds")
+    samewise.resolve(rows, preset="kyc").write(tmp_path)
+    assert {"addresses.csv", "kept.csv"} <= {path.name for path in tmp_path.iterdir()}
+    samewise.resolve(rows).write(tmp_path)
+    assert not {"addresses.csv", "kept.csv"} & {path.name for path in tmp_path.iterdir()}
+    (tmp_path / "addresses.csv").write_text("mine")
+    samewise.resolve(rows).write(tmp_path)
+    with pytest.raises(samewise.OutputError, match="no earlier result"):
+        samewise.resolve(rows, preset="kyc").write(tmp_path)
+    assert (tmp_path / "addresses.csv").read_text() == "mine"
