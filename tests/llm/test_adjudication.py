@@ -184,3 +184,20 @@ def test_a_missing_key_or_extra_is_named(ask, monkeypatch, tmp_path):
     monkeypatch.setattr("samewise.llm.adjudicator.find_spec", lambda name: None)
     with pytest.raises(samewise.SettingsError, match=r"samewise\[llm\]"):
         ask(*PAIR)
+
+
+def test_verdicts_cannot_settle_what_is_for_a_person(ask, letters):
+    rows = "Vossberg Propulsion,a.com", "Vossberg Propulsion,b.com", "Vossberg Propulsions"
+    assert letters(ask("name,website", *rows)) == "a b c"
+
+
+def test_verdicts_that_contradict_each_other_merge_nothing(ask, claude, letters):
+    claude.judge = lambda a, b: (a["name"] == "Vossberg Propulsion", 0.9)
+    result = ask("name", "Vossberg Propulsion", "Vossberg Propulsions", "Vossberg Propulsionz")
+    assert (letters(result), result.review.height) == ("a b c", 2)
+
+
+def test_a_decision_does_not_carry_verdicts_past_a_veto(ask, letters, write):
+    decided = write("left_source,left_id,right_source,right_id,decision\nframe1,1,frame1,2,same")
+    rows = "Quillon Marine", "Tarnwick Optics", "Quillon Marines,DE", "Tarnwick Optic,FR"
+    assert letters(ask("name,country", *rows, decisions=decided)) == "a a b c"

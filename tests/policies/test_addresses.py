@@ -1,5 +1,7 @@
 import math
+import random
 
+import polars as pl
 import pytest
 
 import samewise
@@ -37,6 +39,7 @@ def test_addresses_cluster_within_500_metres(places):
     ]:
         rows = (f"Ulmros,{n} Quay Road,,,,{at}" for n, at in enumerate((one, near, far), 1))
         assert places(*rows) == "a a b"
+        assert places(f"Ulmros,1 Quay Road,,,,{one}", f"Ulmros,2 Quay Road,,,,{far}") == "a b"
 
 
 def test_no_place_is_wider_and_an_address_joins_the_nearest(places):
@@ -124,3 +127,50 @@ def test_policy_files_are_written_and_do_not_outlive_their_run(numbered, tmp_pat
     with pytest.raises(samewise.OutputError, match="no earlier result"):
         samewise.resolve(rows, preset="kyc").write(tmp_path)
     assert (tmp_path / "addresses.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("street", ["1 Main St,Springfield,", ",Springfield,", ",,62701"])
+def test_a_different_region_or_country_is_another_place(numbered, street):
+    rows = (f"Ulmros,{street},{rest},nl" for rest in ("IL,US", "IL,US", "MA,US", "IL,CA"))
+    header = "company_name,address,city,postcode,state,country,jurisdiction"
+    table = samewise.resolve(numbered(header, *rows), preset="kyc").addresses
+    assert sorted(table["place"].value_counts()["count"]) == [1, 1, 2]
+
+
+def test_one_postcode_in_two_towns_is_two_places(places):
+    assert places("Ulmros,,Leeds,LS1 4AB", "Ulmros,,York,LS1 4AB") == "a b"
+
+
+def test_every_part_counts_towards_completeness(numbered):
+    parts = {
+        "city": "Ely",
+        "postcode": "CB7",
+        "region": "X",
+        "country": "GB",
+        "coordinates": "1.5 2.5",
+    }
+    rows = []
+    for part, value in parts.items():
+        cells = ",".join(value if other == part else "" for other in parts)
+        rows += [
+            f"Ulmros {part},1 Quay Rd,{cells}",
+            f"Ulmros {part},100 Long Harbour Promenade West",
+        ]
+    result = samewise.resolve(
+        numbered(f"company_name,address,{','.join(parts)}", *rows), preset="kyc"
+    )
+    assert set(result.entities["address"]) == {"1 Quay Rd"}
+
+
+def test_many_addresses_of_one_company_make_few_and_narrow_places(numbered):
+    rng = random.Random(0)
+    rows = (f"Ulmros,{n} Quay Road,,,,{_north(rng.uniform(0, 1500))}" for n in range(600))
+    table = samewise.resolve(numbered(HEADER, *rows), preset="kyc").addresses
+    north = pl.col("coordinates").str.extract(r"^([\d.]+)").cast(pl.Float64).radians() * 6_371_000
+    widths = table.group_by("place").agg(width=north.max() - north.min())["width"]
+    assert len(widths) <= 8 and widths.max() <= 500
+
+
+def test_a_column_of_junk_addresses_is_no_error(numbered):
+    rows = numbered("company_name,address,city", "Ulmros,x,Leeds", "Ulmros,,Leeds")
+    assert samewise.resolve(rows, preset="kyc").addresses.height == 2

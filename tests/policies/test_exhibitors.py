@@ -87,9 +87,9 @@ def test_every_suffix_and_mark_is_removed(ladder, letters):
         "GmbH & Co. KG",
         "Holdings Pte. Ltd.",
     ]
-    names = [f"Ulmros Radar {suffix}" for suffix in [*suffixes, "Co.,Ltd."]]
+    names = [f"Ulmros Radar {suffix}" for suffix in [*suffixes, "Co.,Ltd.", "GmbH&Co.KG"]]
     names += [f"Ulm{mark}ros Radar" for mark in ".,'\"&/\\()"]
-    names += ["ÙLMRÖS   RADÁR", " Ulmros & Radar"]
+    names += ["ÙLMRÖS   RADÁR", " Ulmros & Radar", "Ulmros Radar,Inc."]
     result = ladder("name", *('"' + name.replace('"', '""') + '"' for name in names))
     assert set(letters(result).split()) == {"a"}
 
@@ -147,6 +147,7 @@ def test_one_name_in_many_countries_stays_whole_in_each(ladder):
         ),
         ("abcdefghijklmnop", "abcdefghijklmnop qr", 0.85, "similar"),
         ("abcdefghijklmnopq", "abcdefghijklmnopq rs", 18 / 21, "nearly"),
+        (string.ascii_lowercase + " 0", string.ascii_lowercase + " 0 1234", 29 / 34, "nearly"),
         ("Ulmros-Radar", "Ulmros Radar", 1, "nearly"),
     ],
 )
@@ -170,8 +171,10 @@ def test_what_says_nothing_matches_nothing(ladder):
         "Vossberg,facebook.com/vossberg,linkedin.com/in/ann,n/a,ann@agency.com",
         "Kirdel,n/a,linkedin.com/company/,0",
         "Zanpol,n/a,linkedin.com/company/,0",
+        *(f"{name},{name}.1688.com,{PAGE}unavailable/,-1" for name in ("Hollenby", "Tarnwick")),
+        *(f"{name},,,pending" for name in ("The Company", "The Group", "Exhibitor", "Exhibitor")),
     )
-    assert (result.summary.entities, result.summary.review_pairs) == (18, 0)
+    assert (result.summary.entities, result.summary.review_pairs) == (24, 0)
 
 
 @pytest.mark.parametrize(
@@ -185,6 +188,7 @@ def test_a_value_that_six_unrelated_names_give_is_shared(ladder, column, value):
     assert entities(STRANGERS) == 6
     assert entities([*["Expo Ltd"] * 20, *STRANGERS]) == 7
     assert entities([f"{name} Expo" for name in STRANGERS]) == 6
+    assert entities([f"Shanghai {name}" for name in STRANGERS]) == 6
     assert entities([f"Stand {n}" for n in range(6)]) == 6
     assert entities([f"{group} {name}" for name in STRANGERS for group in ("Expo", "Quil")]) == 1
 
@@ -234,3 +238,63 @@ def test_editions_name_what_they_cannot_find():
         result.editions(by="hall")
     with pytest.raises(samewise.InputError, match="no edition 'x'"):
         result.editions(between=("x", "fair_2025"))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "data_provider,provider_id",
+        "Provider Name,provider_company_id",
+        "enrichment_source,enrichment_company_id",
+        "enriched_by,external_id",
+        "source,provider_id",
+    ],
+)
+def test_provider_ids_under_other_headers(ladder, letters, header):
+    assert letters(ladder(f"name,{header}", "Ulmros,a,x1", "Kirdel,A,x1", "Zanpol,b,x1")) == "a a b"
+
+
+def test_an_id_is_its_providers_whatever_the_source_and_nobodys_without_one(ladder, letters):
+    assert (
+        letters(ladder("name,source,provider,provider_id", "Ulmros,a,p,7", "Kirdel,b,p,7")) == "a a"
+    )
+    assert letters(ladder("name,external_id", "Ulmros,7", "Kirdel,7")) == "a b"
+    for name in ("clearbit", "crunchbase", "zoominfo"):
+        rows = "Ulmros,x7,,", f"Kirdel,,{name},x7"
+        assert letters(ladder(f"name,{name}_id,provider,provider_id", *rows)) == "a a"
+
+
+@pytest.mark.parametrize(
+    "header", ["logo_url", "profile_url", "exhibitor_url,website", "url,domain", "url,homepage"]
+)
+def test_only_the_exhibitors_own_site_is_its_domain(ladder, letters, header):
+    rows = (f"{name},https://expo.com/{name},{name}.com" for name in STRANGERS[:3])
+    assert letters(ladder(f"name,{header}", *rows)) == "a b c"
+
+
+def test_only_a_company_page_is_one(ladder, letters):
+    rows = (f"{name},linkedin.com/in/ann" for name in STRANGERS[:2])
+    assert letters(ladder("name,linkedin", *rows)) == "a b"
+
+
+@pytest.mark.parametrize("header", ["country", "Country/Region", "Location"])
+def test_countries_under_other_headers_and_spellings(ladder, letters, header):
+    assert letters(ladder(f"name,{header}", "Ulmros,Germany", "Ulmros,France")) == "a b"
+    assert letters(ladder("name,country", "Ulmros,Germany", "Ulmros,Chinese Taipei")) == "a b"
+
+
+def test_names_that_only_sound_alike_are_not_equal(ladder, letters):
+    assert letters(ladder("name", "深圳华信科技", "深圳华鑫科技", "深圳华信科技 Ltd")) == "a b a"
+
+
+def test_a_decision_that_parts_two_holders_makes_their_domain_shared(ladder, letters, write):
+    decided = write(
+        "left_source,left_id,right_source,right_id,decision\nframe1,1,frame1,2,different"
+    )
+    rows = (f"{name},expo.com" for name in STRANGERS[:4])
+    assert letters(ladder("name,website", *rows, decisions=decided)) == "a b c d"
+
+
+def test_a_group_keeps_the_domain_that_its_names_start_with(ladder):
+    rows = (f"General Power {name},generalpower.com" for name in STRANGERS)
+    assert ladder("name,website", *rows).summary.entities == 1

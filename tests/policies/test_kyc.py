@@ -92,8 +92,8 @@ def test_a_contested_number_falls_back_to_the_name(kyc, letters):
 def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
     result = kyc(
         COMPANY,
-        "Ulmros Radar,nl,34281907,Ann Voss;Bo Tarn,Quillon",
-        "Ulmros Sonar,nl,55120983,Ann Voss;Cy Holl,Quillon",
+        "Ulmros Radar,nl,34281907,Ann Voss;Bo Tarn,Quillon|Kirdel",
+        "Ulmros Sonar,nl,55120983,Ann Voss;Cy Holl,Quillon|Zanpol",
         "Ulmros Sonar",
     )
     one, two = "ulmros radar", "ulmros sonar"
@@ -103,7 +103,7 @@ def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
         + 8 / 18
         + 1 / 2
     ) / 4
-    whole = 0.40 * name + 0.30 * 0 + 0.15 * 1 + 0.15 * 0.75
+    whole = 0.40 * name + 0.30 * 0 + 0.15 * 1 + 0.15 * 0.5
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000
 
@@ -111,7 +111,7 @@ def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
 def test_a_persons_score(kyc):
     result = kyc(
         PERSON,
-        "Ann Maria Voss,1971-03-04,NL,Ulmros;Kirdel,director",
+        "Ann Maria Voss,1971-03-04,NL,Ulmros;Kirdel,director;clerk",
         "Anna Voss,1971,DE,Ulmros;Zanpol,director;owner",
         "Anna Voss,,,,director",
     )
@@ -122,7 +122,7 @@ def test_a_persons_score(kyc):
         + 8 / 11
         + 1 / 2
     ) / 4
-    whole = 0.40 * name + 0.30 * 0.5 + 0.15 * 0 + 0.15 * 0.75
+    whole = 0.40 * name + 0.30 * 0.5 + 0.15 * 0 + 0.15 * 0.5
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000
 
@@ -201,8 +201,9 @@ def test_an_equal_name_is_not_raised_across_jurisdictions_or_numbers(kyc, letter
     found = [result.explain(a, b) for a, b in ("12", "45", "67")]
     assert {(own.outcome, own.rule) for own in found} == {("review", "name key")}
     assert [own.probability for own in found] == [0.7272, 0.7272, 0.70]
-    people = kyc("full_name,dob,jurisdiction", "Ann Voss,1971-03-04,nl", "Ann Voss,1971-03-04,de")
-    assert (people.explain("1", "2").rule, letters(people)) == ("name key", "a b")
+    rows = (f"Ann Voss,1971-03-04,{place}" for place in ("US-DE", "US-NY", "es", "ES-M"))
+    people = kyc("full_name,dob,jurisdiction", *rows)
+    assert (people.explain("1", "2").rule, letters(people)) == ("name key", "a b c c")
 
 
 @pytest.mark.parametrize(
@@ -211,7 +212,7 @@ def test_an_equal_name_is_not_raised_across_jurisdictions_or_numbers(kyc, letter
 )
 def test_no_chain_of_high_scores_crosses_them_either(kyc, letters, column, one, two):
     long = "Ulmros Radar and Sonar Works of the Lower Tarnwick Valley North East Coast Harbour Quay"
-    rows = f"{long} Yard,{one}", f"{long} Yards,", f"{long} Yard s,{two}"
+    rows = f"{long} Yard,{one}", f"{long} Yards,", f"{long} Yardz,{two}"
     assert letters(kyc(f"company_name,{column}", *rows[:2])) == "a a"
     assert letters(kyc(f"company_name,{column}", *rows)) == "a b c"
 
@@ -251,6 +252,7 @@ def test_a_person_matched_on_name_alone_goes_to_review(kyc, letters, write):
         ("Piet Voss Jr", "Piet Voss Sr", "review"),
         ("张伟", "张薇", "review"),
         ("Voss", "Voss", "review"),
+        ("Ann Voss", "Voss Ann", "merge"),
     ],
 )
 def test_the_rules_for_names(kyc, one, two, outcome):
@@ -275,3 +277,110 @@ def test_a_decision_outranks_the_rules(kyc, letters, write):
     decided = write(header + "frame1,1,frame1,2,same\nframe1,3,frame1,4,different")
     rows = "Ann Voss,1971-03-04", "Ann Voss,1980-01-02", *["Bo Tarn,1990-05-06"] * 2
     assert letters(kyc(PERSON, *rows, decisions=decided)) == "a a b c"
+
+
+@pytest.mark.parametrize(
+    ("header", "one", "two"),
+    [
+        ("country,country_of_incorporation", "NL,GB", "NL,IE"),
+        ("country,Incorporation Country", "NL,GB", "NL,IE"),
+        ("country,incorporation_jurisdiction", "NL,GB", "NL,IE"),
+        ("country,jurisdiction_code", "NL,GB", "NL,IE"),
+        ("country,state_of_incorporation", "US,DE", "US,NY"),
+        ("country,incorporation_state", "US,DE", "US,NY"),
+        ("jurisdiction", "ES-M", "ES-MA"),
+        ("jurisdiction", "DE", "Delaware"),
+        ("registry_id", "12345678", "87654321"),
+        ("registry_number", "11111111", "22222222"),
+        ("business_number", "34281907", "55120983"),
+        ("lei", "529900T8BM49AURSDO55", "5493001KJTIIGC8Y1R12"),
+    ],
+)
+def test_what_keeps_equal_names_apart(kyc, header, one, two):
+    result = kyc(f"company_name,{header}", f"Ulmros Ltd,{one}", f"Ulmros Ltd,{two}")
+    assert (result.explain("1", "2").rule, result.summary.entities) == ("name key", 2)
+
+
+def test_a_states_register_is_its_own_and_an_lei_is_everyones(kyc, letters):
+    header = "company_name,country,state_of_incorporation,registration_number"
+    rows = "Ulmros One,US,DE,34281907", "Ulmros Two,US,NY,34281907", "Ulmros Six,,TX,34281907"
+    assert letters(kyc(header, *rows)) == "a b c"
+    one, two = "529900T8BM49AURSDO55", "5493001KJTIIGC8Y1R12"
+    result = kyc(
+        "company_name,lei",
+        f"Ulmros One,{one}",
+        f"Ulmros Two,{one}",
+        f"Kirdel,{two}",
+        f"Zanpol,{two}",
+    )
+    assert letters(result) == "a a b c"
+    assert result.explain("1", "2").policy.left_keys.confidence == 0.99
+
+
+def test_which_names_are_plainly_different(kyc):
+    kin = [
+        "Acme Trading/Acme Holdings",
+        "Alpha Trading/Alpha Holding",
+        "Acme/Amce",
+        "Redesign/Re Design Studio",
+        "Northern Steel/Nothern Steel",
+        "Global Shipping/Global Shipping Services",
+        "John Lewis/John Lewis",
+    ]
+    different = [
+        "Global Shipping/Global Bakery",
+        "Bank of Ningbo/Bank of Beijing",
+        "Stichting Alpha/Stichting Zeta",
+        "Northern Bakery/Great Northern Steel",
+        "Delta Foods/Delia Motors",
+    ]
+    rows = (
+        f"{name},nl,{34281907 + n * 971}"
+        for n, pair in enumerate(kin + different)
+        for name in pair.split("/")
+    )
+    result = kyc(COMPANY, *rows)
+    by_number = [not result.explain(str(n), str(n + 1)).policy.shared for n in range(1, 24, 2)]
+    assert by_number == [True] * len(kin) + [False] * len(different)
+
+
+def test_only_zeros_or_nines_are_no_number(kyc, letters):
+    rows = (
+        f"Ulmros {word},nl,{number}"
+        for number in ("00000000", "99999999")
+        for word in (f"Radar {number}", f"Sonar {number}")
+    )
+    assert letters(kyc(COMPANY, *rows)) == "a b c d"
+
+
+def test_a_personal_looking_name_with_a_register_number_is_a_companys(kyc):
+    result = kyc("name,jurisdiction,registration_number", *["John Lewis,gb,233462"] * 2)
+    assert result.entities["type"].to_list() == ["company"]
+
+
+@pytest.mark.parametrize(("one", "two"), [("II", "III"), ("华信", "华鑫")])
+def test_a_high_score_does_not_merge_siblings_or_homophones(kyc, one, two):
+    long = (
+        "Ulmros Real Estate Investment Partners of the Lower Tarnwick Valley North East Coast Fund"
+    )
+    found = kyc(COMPANY, f"{long} {one},lu", f"{long} {two},lu").explain("1", "2")
+    assert (found.policy.band, found.outcome) == ("merge", "review")
+
+
+def test_a_nationality_is_compared_even_if_it_names_no_country(kyc, letters):
+    rows = "Ann Voss,,British", "Ann Voss,,british", "Bo Tarn,,NL", "Bo Tarn,,Netherlands"
+    assert letters(kyc(PERSON, *rows)) == "a a b b"
+
+
+def test_a_decision_carries_no_other_record_past_a_veto(kyc, letters, write):
+    decided = write("left_source,left_id,right_source,right_id,decision\nframe1,1,frame1,2,same")
+    rows = "Ann Voss,,NL", "Ann Tarn,,NL", "Ann Voss,1950-02-03,NL", "Ann Tarn,1980-04-05,NL"
+    assert letters(kyc(PERSON, *rows, decisions=decided)) == "a a b c"
+    rows = "Ann Voss,1950-02-03", "Ann Tarn,1980-04-05"
+    assert letters(kyc(PERSON, *rows, *rows, decisions=decided)) == "a a a a"
+
+
+@pytest.mark.parametrize("header", ["role", "position"])
+def test_roles_under_other_headers(kyc, header):
+    result = kyc(f"full_name,dob,companies,{header}", *["Ann Voss,1971-03-04,Ulmros,director"] * 2)
+    assert "roles" in [found.value for found in result.explain("1", "2").policy.values]

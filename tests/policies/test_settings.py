@@ -7,6 +7,10 @@ import samewise
 ROOT = Path(__file__).parents[2]
 VESSELS = ROOT / "examples" / "vessels"
 RULE = '[types.company.values]\nname = {}\n[[types.company.rules]]\nname = "r"\n'
+BANDS = """preset = "kyc"
+types.company.bands = [
+  { name = "a", at_least = 0.7, then = "merge" }, { name = "b", at_least = 0.8, then = "ask" },
+]"""
 
 
 def test_the_manuals_vessels(letters):
@@ -68,11 +72,24 @@ def test_a_value_that_no_column_gives_is_a_warning(numbered):
         (RULE + 'same = ["name"]\nthen = "apart"', "is a veto"),
         ('preset = "kyc"\n[types.company]\nblocking = [["{name"]]', "write a blocking key as"),
         ('preset = "kyc"\n[types.company.values.name]\nsuffixes = "x"', "no word list 'x'"),
-        ('preset = "kyc"\n[types.company.values.name]\npiece = "x"', "has no piece 'x'"),
+        ('preset = "kyc"\n[types.company.values.name]\npiece = "x"', "is no piece 'x'"),
         ('[types.person.parts.name]\nalone = "merge"', "weight: Field required"),
+        ('preset = "kyc"\n[addresses]\nprefer = [{has = ["adress"]}]', "prefer.0.has"),
+        (BANDS, "each band must start below"),
         ('[llm]\nbase_url = "file:///x"', "base_url"),
     ],
 )
 def test_faulty_settings_name_their_fault(examples, write, text, message):
     with pytest.raises(samewise.SettingsError, match=message):
         samewise.resolve(*examples, config=write(text, "own.toml"))
+
+
+def test_a_type_that_nothing_has_is_a_warning(examples):
+    result = samewise.resolve(*examples, config=samewise.Settings(types={"compnay": {}}))
+    assert any("'compnay' that no source is of" in warning for warning in result.summary.warnings)
+
+
+def test_a_dummy_number_is_none_as_text_either(numbered):
+    rows = (f"{imo},Quillon {n}" for n, imo in enumerate(["IMO 0", "9999999", "IMO N/A"] * 2))
+    result = samewise.resolve(numbered("imo,name", *rows), config=VESSELS / "vessels.toml")
+    assert result.summary.entities == 6

@@ -13,6 +13,8 @@ import pytest
 import samewise
 
 ROUNDS = int(os.environ.get("SAMEWISE_TEST_ROUNDS", 1))  # of the randomised tests
+# With one round, the others use SQLite alone unless they take `either`.
+_ALWAYS_ON_POSTGRES = ("test_durability.py", "test_formats.py", "test_erasing.py")
 _numbers = itertools.count()
 
 
@@ -152,4 +154,5 @@ def pytest_generate_tests(metafunc):
         cases += [("sqlite", "refitting"), ("postgres", "incremental")] if ROUNDS > 1 else []
         metafunc.parametrize(("new_db", "either"), cases, indirect=True)
     elif "new_db" in metafunc.fixturenames:
-        metafunc.parametrize("new_db", ["sqlite", "postgres"], indirect=True)
+        on_both = ROUNDS > 1 or metafunc.definition.path.name in _ALWAYS_ON_POSTGRES
+        metafunc.parametrize("new_db", ["sqlite", "postgres"][: 1 + on_both], indirect=True)

@@ -53,6 +53,12 @@ def test_a_released_workspace_opens_whole(revision, tmp_path, ids, frame):
         assert min(waiting.counts.values()) >= 1
         assert {event.who for event in log} == {"fixture"}
 
+        if revision >= "0002":
+            assert (
+                next(e for e in log if e.kind == "verdict").detail["reasoning"].startswith("I read")
+            )
+            assert "marked as shared" in ws.explain("sites:1", "sites:2").policy.shared[0]
+
         erased = frame("id,first_name,last_name,dob\n3,Ingrid,Halvorsen,1990-02-11")
         assert ws.load(erased, source="staff").sources[0].erased == 1
         assert (

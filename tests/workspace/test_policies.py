@@ -66,7 +66,7 @@ def test_a_split_marks_the_domain_as_shared_until_it_is_undone(db, fair, numbere
     split = ws.decide("a:1", "a:2", "different")
     assert "expo.com is now marked as shared" in split.warnings[0]
     ws.load(rows.filter(pl.col("id") != "2"), source="a", replace=True, confirm=True)
-    ws.rebuild()
+    ws.erase("others:1")
     assert ws.show("a:1").records == ["a:1", "a:4"]
     assert "marked as shared" in ws.explain("a:1", "a:3").policy.shared[0]
     ws.undo(split.event)
@@ -226,3 +226,44 @@ def test_trigram_similarity_is_that_of_pg_trgm(postgres, numbered):
             (expected,) = server.execute("SELECT similarity(%s, %s)", [one, two]).fetchone()
             found = result.explain(str(a), str(b)).policy.values[0].similarity
             assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_verdict_and_its_undo_outlast_a_change_that_the_llm_does_not_see(ws, claude, numbered):
+    def load(tier):
+        ws.load(numbered("name,country,tier", f"{SIMILAR[0]},{tier}", SIMILAR[1]), source="a")
+
+    ws.load(numbered("name,country", *SIMILAR), source="a", config=claude.settings("exhibitors"))
+    report = ws.adjudicate()
+    load("gold")
+    assert ws.show("a:1").records == ["a:1", "a:2"]
+    ws.undo(report.event)
+    load("silver")
+    assert (ws.adjudicate().event, ws.show("a:1").records) == (None, ["a:1"])
+
+
+def test_another_model_is_asked_what_the_first_was_unsure_of(ws, claude, numbered):
+    claude.judge = lambda a, b: (True, 0.5)
+    ws.load(numbered(FIRMS, *SIMILAR), source="a", config=claude.settings("exhibitors"))
+    assert [ws.adjudicate().event is None for _ in range(2)] == [False, True]
+    ws.rebuild(preset="exhibitors", config=samewise.Settings(llm={"model": "another"}))
+    assert ws.export().settings.llm.base_url == claude.url
+    ws.adjudicate()
+    assert [request["model"] == "another" for request in claude.requests] == [False, True]
+
+
+def test_a_load_does_not_put_a_preset_over_its_edited_copy_unasked(ws):
+    edited = samewise.Settings(
+        preset="kyc", types={"person": {"parts": {"name": {"alone": "merge"}}}}
+    )
+    ws.load(companies := EXAMPLES / "kyc" / "companies.csv", config=edited)
+    with pytest.raises(samewise.ConfirmationError, match="edited policy"):
+        ws.load(companies, preset="kyc")
+    assert ws.load(companies, preset="kyc", confirm=True).refitted
+    assert ws.load(companies, preset="kyc").event is None
+
+
+def test_a_workspace_whose_first_load_failed_exports_nothing(ws, examples):
+    with pytest.raises(samewise.SettingsError):
+        ws.load(*examples, config=samewise.Settings(type="ship"))
+    export = ws.export()
+    assert [table.height for table in (export.entities, export.redirects, export.kept)] == [0, 0, 0]

@@ -140,7 +140,7 @@ class Result:
     ) -> Editions:
         """Count entities by source and `by` a column, and list the changes `between` two."""
         sources = [sheet.name for sheet in self._records.sheets]
-        return count_editions(self.records, self.entities, sources, by, between)
+        return count_editions(self.records, self.entities, sources, by, between, self.review.height)
 
     def write(self, folder: str | Path) -> None:
         """Write the result files, all of them or none."""

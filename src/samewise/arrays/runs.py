@@ -27,6 +27,12 @@ def rank_in_run(labels: Longs | Ints) -> Longs:
     return ranks
 
 
+def neighbours(labels: Longs | Ints, reach: int) -> Longs:
+    """[n, 2]: the positions that are in one run of equal labels, at most `reach` apart."""
+    rank, steps = rank_in_run(labels), range(1, reach + 1)
+    return np.concatenate([np.flatnonzero(rank >= step)[:, None] - [step, 0] for step in steps])
+
+
 def ranges(starts: Longs | Ints, sizes: Longs | Ints) -> Longs:
     """The numbers of every `range(start, start + size)`, end to end."""
     offsets = offsets_of(sizes)

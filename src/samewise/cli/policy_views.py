@@ -48,6 +48,8 @@ def print_editions(found: Editions) -> None:
     totals = ((c.edition, f"{c.records:,}", f"{c.entities:,}") for c in found.editions)
     print_table(["edition", "records", "distinct"], totals)
     say(f"Distinct in all editions: {found.entities:,}", "bold")
+    if found.review_pairs:
+        say(f"Pairs that wait for review, and count as two meanwhile: {found.review_pairs:,}")
     if found.column:
         rows = (
             (c.edition, c.value or "(blank)", f"{c.records:,}", f"{c.entities:,}")

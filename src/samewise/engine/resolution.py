@@ -70,7 +70,9 @@ def form_entities(
         return Resolution(packed, counts, weights, review_at, candidates, constraints, *ruled)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
     edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
-    clusters = cluster(partial(merge_by_evidence, packed, weights), packed.size, edges, constraints)
+    clusters = cluster(
+        partial(merge_by_evidence, packed, weights), packed.size, edges, constraints, carries=True
+    )
     return Resolution(packed, counts, weights, review_at, candidates, constraints, clusters)
 
 

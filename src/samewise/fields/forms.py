@@ -1,23 +1,25 @@
 """The ways in which a policy may normalise a field before it compares it."""
 
 import re
-import string
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from samewise.arrays.hashing import mixed
 from samewise.arrays.texts import Texts
-from samewise.arrays.types import Bytes, Longs, Mask
-from samewise.arrays.words import ALPHANUMERIC, UNBROKEN, Words, alphabet, letter_hashes
-from samewise.fields.compare.comparers import COMPANY, EXACT
+from samewise.arrays.types import Longs, Mask
+from samewise.arrays.words import HAS_DIGIT, UNBROKEN, Words, letter_hashes
+from samewise.fields.compare.comparers import COMPANY, EXACT, IDENTIFIER
 from samewise.fields.compare.store import JURISDICTION, SCHEME
 from samewise.fields.coordinates import read_point
 from samewise.fields.country import COUNTRY
-from samewise.fields.kind import Kind, Separator, Slot, fixed_bits, in_words
+from samewise.fields.identifier import read_numbers
+from samewise.fields.kind import SYLLABLE, Kind, Separator, Slot, fixed_bits, in_words
 from samewise.fields.lexicon import lexicon
+from samewise.fields.placeholders import dummy_numbers, null_numbers, without_leading_zeros
+from samewise.fields.registry import KINDS
+from samewise.fields.text_form import text_words, visible_except, without_suffixes
 from samewise.schema.errors import SettingsError
 from samewise.schema.policy import Value
 from samewise.schema.settings import Column
@@ -25,53 +27,35 @@ from samewise.schema.settings import Column
 WordLists = Mapping[str, Sequence[str]]
 
 _ANY_SLOT = Slot(None, EXACT, fixed_bits(0))
-_VISIBLE = ALPHANUMERIC + string.punctuation
 _SUBDIVISION = re.compile(r"\s*[a-z]{2}[-_ ]([a-z\d]{1,3})\s*", re.IGNORECASE)
 _SORTED_LETTERS = 7
+_SIGNS_MARK = "\x01"
 
 
-def _alphabet(value: Value) -> Bytes:
-    removed = value.remove.lower() + value.remove.upper()
-    return alphabet("".join(c for c in _VISIBLE if c not in removed), skip=removed)
-
-
-def _listed(entries: Sequence[str], value: Value) -> Words:
-    return Words.split(Texts.of(entries).in_ascii(in_words), _alphabet(value))
-
-
-def _ending_sizes(words: Words, endings: Words) -> Longs:
-    """For each value, how many words its longest listed ending has."""
-    counts, ends = np.bincount(words.owner, minlength=words.count), np.flatnonzero(words.is_last)
-    from_end = np.cumsum(np.bincount(endings.owner)).take(endings.owner) - np.arange(len(endings))
-    known, state, sizes = (np.zeros(n, np.int64) for n in (endings.count, len(ends), words.count))
-    np.add.at(known, endings.owner, mixed(endings.hash + from_end))
-    owners = words.owner.take(ends)
-    for size in range(1, int(from_end.max(initial=0)) + 1):
-        state += mixed(words.hash.take(ends - size + 1, mode="clip") + size)
-        sizes[owners[np.isin(state, known) & (counts.take(owners) >= size)]] = size
-    return sizes
-
-
-def _without_suffixes(words: Words, suffixes: Words) -> Words:
-    while (sizes := _ending_sizes(words, suffixes)).any():
-        ends = np.cumsum(np.bincount(words.owner, minlength=words.count)) - sizes
-        words = words.keep(np.arange(len(words)) < ends.take(words.owner))
-    return words
-
-
-def _jurisdictions(cells: Texts, column: Column) -> Words:
-    """A country's code and any subdivision, as in "us de". Other text is kept as it is."""
+def _countries(cells: Texts, column: Column, *, with_subdivision: bool) -> Words:
+    """A country's code, as in "us" or "us de". Text that names no country is kept as it is."""
 
     def spelled(cell: str, country: str | None) -> str:
-        part = _SUBDIVISION.fullmatch(cell)
+        part = with_subdivision and _SUBDIVISION.fullmatch(cell)
         return f"{country} {part[1] if part else ''}" if country else cell
 
     return Words.of(map(spelled, cells.strings(), COUNTRY.clean(cells, column)[0].strings()))
 
 
+def _numbered_signs(text: str) -> str:
+    """Many Chinese and Korean signs sound alike, so transliteration makes different names equal."""
+    return _SIGNS_MARK + " ".join(str(ord(sign)) for sign in SYLLABLE.findall(text))
+
+
+def _signs(cells: Texts) -> Words:
+    marked = cells.holding([_SIGNS_MARK.encode()])
+    words = Words.split(cells.take(marked))
+    return replace(words, count=len(cells), owner=marked.take(words.owner).astype(np.int32))
+
+
 def _points(cells: Texts) -> Words:
     points = map(read_point, cells.strings())
-    return Words.of((p and f"{p[0]:.7f} {p[1]:.7f}" for p in points), alphabet(_VISIBLE))
+    return Words.of((p and f"{p[0]:.7f} {p[1]:.7f}" for p in points), visible_except(""))
 
 
 def _name_parts(kind: Kind, slots: tuple[Words, ...]) -> Words:
@@ -93,22 +77,31 @@ def _sorted(words: Words) -> Words:
 
 
 def _piece(kind: Kind, slots: tuple[Words, ...], name: str | None) -> Words:
-    names = [slot.name for slot in kind.slots]
     if name is None:
         return _name_parts(kind, slots)
-    if name not in names:
-        known = ", ".join(filter(None, names)) or "none"
-        raise SettingsError(f"a {kind.name} has no piece {name!r}; its pieces are {known}")
-    return slots[names.index(name)]
+    known = {slot.name for other in KINDS.values() for slot in other.slots if slot.name}
+    if name not in known:
+        raise SettingsError(f"there is no piece {name!r}; use one of {', '.join(sorted(known))}")
+    own = (words for slot, words in zip(kind.slots, slots, strict=True) if slot.name == name)
+    return next(own, slots[0].take(np.empty(0, np.int64)))
 
 
 def _in_form(
-    value: Value, kind: Kind, cells: Texts, column: Column, cleaned: Callable[[], tuple[Words, ...]]
+    value: Value,
+    kind: Kind,
+    cells: Texts,
+    column: Column,
+    cleaned: Callable[[], tuple[Words, ...]],
+    lists: WordLists,
 ) -> Words:
     if value.form == "text":
-        return Words.split(cells, _alphabet(value))
-    if value.form == "jurisdiction":
-        return _jurisdictions(cells, column)
+        return text_words(cells, value.remove, lists.get(value.suffixes or "", ()))
+    if value.form == "signs":
+        return _signs(cells)
+    if value.form == "number":
+        return read_numbers(cells, null_numbers())
+    if value.form in ("country", "jurisdiction"):
+        return _countries(cells, column, with_subdivision=value.form == "jurisdiction")
     if value.form == "point":
         return _points(cells)
     words = _piece(kind, cleaned(), value.piece)
@@ -132,10 +125,13 @@ def _is_no_name(words: Words, cells: Texts) -> Mask:
 
 def _usable(words: Words, cells: Texts, value: Value, kind: Kind, lists: WordLists) -> Words:
     if value.suffixes:
-        words = _without_suffixes(words, _listed(lists[value.suffixes], value))
+        words = without_suffixes(words, lists[value.suffixes], value.remove)
     unwanted = np.zeros(words.count, np.bool_)
-    if kind.slots[0].comparer == COMPANY:
+    if kind.slots[0].comparer == COMPANY and len(words):
         unwanted |= _is_no_name(words, cells)
+    if kind.slots[0].comparer == IDENTIFIER and value.form == "text":
+        numbers = without_leading_zeros(Words.split(words.texts(), UNBROKEN))
+        unwanted[numbers.owner[dummy_numbers().holds(numbers) | ~numbers.has(HAS_DIGIT)]] = True
     if value.starts_with:
         start = value.starts_with.lower()
         unwanted |= words.texts().cut_to(len(start)).hashes() != Texts.of([start]).hashes()
@@ -144,29 +140,42 @@ def _usable(words: Words, cells: Texts, value: Value, kind: Kind, lists: WordLis
     )
 
 
+_TRANSLITERATIONS: dict[str, Callable[[str], str]] = {"text": in_words, "signs": _numbered_signs}
+
+
+def _unqualified_hashes(words: Words) -> Longs:
+    return words.keep(~words.has(JURISDICTION | SCHEME)).value_hashes()
+
+
+def reading(value: Value) -> tuple[object, ...]:
+    """What values must agree on to be made from the same cells in one pass."""
+    return value.aliases, value.prefer_headers, value.split, _TRANSLITERATIONS.get(value.form)
+
+
 def kind_for(kind: Kind, values: Sequence[Value], lists: WordLists) -> Kind:
     """A kind that reads the same cells, and has a slot for each of these values.
 
-    They must agree on how cells are split, and on whether their form is "text".
+    They must have one `reading`.
     """
 
     def normalised(cells: Texts, column: Column) -> list[Words]:
         cleaned = cache(lambda: kind.clean(cells, column))
-        forms = (_in_form(value, kind, cells, column, cleaned) for value in values)
+        forms = (_in_form(v, kind, cells, column, cleaned, lists) for v in values)
         return [_usable(w, cells, v, kind, lists) for w, v in zip(forms, values, strict=True)]
 
     def clean(cells: Texts, column: Column) -> tuple[Words, ...]:
         found = normalised(cells, column)
         for at, value in enumerate(values):
             if entries := lists.get(value.ignore or ""):
-                ignored = normalised(Texts.of(entries).in_ascii(kind.transliterate), column)[at]
-                is_listed = np.isin(found[at].value_hashes(), ignored.value_hashes())
+                listed = Texts.of(entries).in_ascii(kind.transliterate)
+                ignored = normalised(listed, Column(kind=column.kind))[at]
+                is_listed = np.isin(_unqualified_hashes(found[at]), _unqualified_hashes(ignored))
                 found[at] = found[at].keep(~is_listed.take(found[at].owner))
         return tuple(found)
 
     first, changed = values[0], replace(kind, clean=clean, slots=(_ANY_SLOT,) * len(values))
     if kind.name == "company_name" and not first.aliases:
         changed = replace(changed, separator=None, extract=None)
-    if first.form == "text":
-        changed = replace(changed, transliterate=in_words, extract=None)
+    if transliterate := _TRANSLITERATIONS.get(first.form):
+        changed = replace(changed, transliterate=transliterate, extract=None)
     return replace(changed, separator=Separator.any_of(first.split)) if first.split else changed

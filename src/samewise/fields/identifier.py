@@ -1,5 +1,6 @@
 """Numbers that an authority or a system gave to someone, with their scheme and jurisdiction."""
 
+import re
 import string
 from dataclasses import replace
 
@@ -25,19 +26,21 @@ from samewise.fields.kind import (
     Slot,
     Veto,
 )
+from samewise.fields.lexicon import Lexicon
 from samewise.fields.placeholders import dummy_numbers, without_leading_zeros
 from samewise.schema.settings import Column
 
 _PARTS = ("whole", "jurisdiction", "scheme")
+_NO_CODE = re.compile(r"0*|-\d")
 _CODES = alphabet(ALPHANUMERIC + string.punctuation, skip=" ")
 
 
-def _clean(cells: Texts, _: Column) -> tuple[Words, ...]:
+def read_numbers(cells: Texts, dummies: Lexicon) -> Words:
     """Up to three words: the number, its jurisdiction and its scheme."""
     words = without_leading_zeros(Words.split(cells, UNBROKEN))
-    usable = np.equal(words.part, 0) & words.has(HAS_DIGIT) & ~dummy_numbers().holds(words)
+    usable = np.equal(words.part, 0) & words.has(HAS_DIGIT) & ~dummies.holds(words)
     words = jurisdiction_codes(words.keep(words.beside(usable)))
-    return (words.flagged(words.part == 1, JURISDICTION).flagged(words.part == 2, SCHEME),)
+    return words.flagged(words.part == 1, JURISDICTION).flagged(words.part == 2, SCHEME)
 
 
 def _clean_code(cells: Texts, column: Column) -> tuple[Words, ...]:
@@ -45,9 +48,10 @@ def _clean_code(cells: Texts, column: Column) -> tuple[Words, ...]:
 
     def both(cell: str) -> str | None:
         code, *schemes = (part.strip() for part in cell.split("\t"))
-        scheme = column.scheme or (schemes[-1] if schemes else "unnamed")
+        unnamed = "unnamed" if column.scheme is None else ""
+        scheme = column.scheme or (schemes[-1] if schemes else unnamed)
         name = "".join(filter(str.isalnum, scheme))
-        return f"{code}\n{name}" if name and code.strip("0") else None
+        return f"{code}\n{name}" if name and not _NO_CODE.fullmatch(code) else None
 
     words = Words.of(map(both, cells.strings()), _CODES)
     return (words.flagged(~words.is_first, SCHEME),)
@@ -63,7 +67,7 @@ def _kind(name: str, person: Prior, company: Prior) -> Kind:
         name=name,
         field=None,
         parts=_PARTS,
-        clean=_clean,
+        clean=lambda cells, _: (read_numbers(cells, dummy_numbers()),),
         accepts=lambda sample: sample.share_matching(r"(?=.*\d)(?!.*[a-z]{6} )[^@]{3,80}"),
         recognises=lambda sample: sample.share_matching(r"(?=(\D*\d){4})[a-z\d/ -]{6,40}"),
         separator=Separator.any_of(";|"),

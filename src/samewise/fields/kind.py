@@ -27,7 +27,7 @@ VETO_ONLY = 64  # its agreement is counted elsewhere
 # Slots of one group describe one fact, so they count about once.
 PLACE, WEB, OTHER = "place", "web", "other"
 
-_SYLLABLE = re.compile(r"([\u4e00-\u9fff\uac00-\ud7a3])")
+SYLLABLE = re.compile(r"([\u4e00-\u9fff\uac00-\ud7a3])")
 
 
 class Odds(NamedTuple):
@@ -99,7 +99,7 @@ class Slot:
 
 def in_words(text: str) -> str:
     """Transliterate, making a word of each ideograph or Korean syllable."""
-    return anyascii(" ".join(_SYLLABLE.split(text)))
+    return anyascii(" ".join(SYLLABLE.split(text)))
 
 
 class Sample:

@@ -29,6 +29,12 @@ def is_placeholder(cells: Texts) -> tuple[Mask, Mask]:
 
 
 @cache
+def null_numbers() -> Lexicon:
+    """Only zeros or only nines."""
+    return Lexicon(Texts.of(["0", *("9" * size for size in range(4, 21))]))
+
+
+@cache
 def dummy_numbers() -> Lexicon:
     """One digit repeated, and runs such as 123456789."""
     repeats = [digit * size for digit in string.digits for size in range(4, 17)]

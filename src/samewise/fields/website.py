@@ -35,6 +35,7 @@ _DOT = ord(".")
 _LONGEST_BARE_SUFFIX = len("gov.uk")
 _HOSTS = alphabet(ALPHANUMERIC + ".-_+", marks="@")
 _PATHS = alphabet(ALPHANUMERIC + "-_/")
+_NO_PAGE = {"n-a", "na", "none", "null", "setup", "unavailable", "undefined", "unknown"}
 _LISTING_PAGE = re.compile(r"^\s*https?://[^?#\s]+/(?=www\.[a-z\d-]+\.[a-z]{2})", re.I)
 # A form that asks for the page's name is often given the whole link. That link is the page.
 _LINKEDIN_PAGE = re.compile(
@@ -120,6 +121,8 @@ def _clean_website(cells: Texts, _: Column) -> tuple[Words, ...]:
 
 def _linkedin_page(text: str) -> str | None:
     found = _LINKEDIN_PAGE.search(text)
+    if found and found[2].lower() in _NO_PAGE:
+        return None
     return found and f"{found[1]}/{unquote(found[2]).encode('punycode').decode().rstrip('-')}"
 
 

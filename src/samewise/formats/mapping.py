@@ -99,6 +99,7 @@ def _column_sets(source: Source) -> Iterator[list[tuple[str, Column]]]:
         pieces = [m for m in members if m[1].part != "whole" and m not in qualifiers]
         if pieces:
             yield pieces
+        qualifiers = [m for m in qualifiers if not m[1].fallback] or qualifiers[:1]
         yield from ([member, *qualifiers] for member in members if member[1].part == "whole")
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Mask
 from samewise.fields.encoded import Values
-from samewise.fields.forms import kind_for
+from samewise.fields.forms import kind_for, reading
 from samewise.fields.ruled import Ruled, Vocabulary
 from samewise.formats.claims import Claims, collect_claims
+from samewise.formats.headers import matches
 from samewise.formats.mapping import Feed, Field, feeds_of
 from samewise.formats.records import Records
 from samewise.schema.policy import Policy
@@ -28,11 +29,12 @@ class RuledClaims(NamedTuple):
 
 def feeds_for(source: Source, entity_type: EntityType, policy: Policy, value: str) -> list[Feed]:
     """A column that only stands in for a field gives a policy nothing, and nor does an alias."""
-    fields, found = feeds_of(source, entity_type), list[Feed]()
+    fields, found, setting = feeds_of(source, entity_type), list[Feed](), policy.values[value]
     for name in policy.fields_of(value):
         own = [f for field in fields if field.name == name for f in fields[field]]
         own = [feed for feed in own if not feed.stands_in]
-        if name == "name" and not policy.values[value].aliases:
+        own = [f for f in own if matches(f.own_headers[0], setting.prefer_headers)] or own
+        if name == "name" and not setting.aliases:
             own = [feed for feed in own if feed is own[0] or feed.fallback]
         found += [replace(feed, fallback=True) for feed in own] if found else own
     return found
@@ -43,7 +45,7 @@ def collect_ruled(
 ) -> list[RuledClaims]:
     groups: dict[object, list[str]] = defaultdict(list)
     for name, value in policy.values.items():
-        groups[policy.fields_of(name), value.aliases, value.split, value.form == "text"] += [name]
+        groups[policy.fields_of(name), reading(value)] += [name]
     by_name = sorted(enumerate(records.sheets), key=lambda entry: entry[1].name)
 
     def collect(names: list[str]) -> RuledClaims | None:

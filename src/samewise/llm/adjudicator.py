@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -46,7 +47,8 @@ class LlmAdjudicator:
             self._claude = Claude(settings)
 
     def key_of(self, question: Question) -> str:
-        asked = self._settings.model, self._settings.base_url, PROMPT_VERSION, message_for(question)
+        server = self._settings.base_url or os.environ.get("ANTHROPIC_BASE_URL")
+        asked = self._settings.model, server, PROMPT_VERSION, message_for(question)
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
     def _call(self, messages: dict[str, str], cache: AnswerCache) -> Counter[str]:

@@ -40,6 +40,7 @@ class Editions:
     column: str | None
     by_column: list[Count]
     turnover: Turnover | None
+    review_pairs: int  # each is counted as two entities
 
 
 def _counts(rows: pl.DataFrame, editions: list[str]) -> list[Count]:
@@ -73,7 +74,7 @@ def _turnover(records: pl.DataFrame, names: pl.DataFrame, earlier: str, later: s
 
 def count_editions(
     records: pl.DataFrame, entities: pl.DataFrame, editions: list[str], by: str | None,
-    between: tuple[str, str] | None,
+    between: tuple[str, str] | None, review_pairs: int,
 ) -> Editions:  # fmt: skip
     """From the result tables. `editions` are the sources; if only two, they are compared."""
     for name in (name for name in between or () if name not in editions):
@@ -90,4 +91,5 @@ def count_editions(
         if by
         else [],
         turnover=_turnover(records, names, *between) if between else None,
+        review_pairs=review_pairs,
     )

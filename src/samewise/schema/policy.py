@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,9 +11,19 @@ from samewise.schema.strict import Strict
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Form = Literal[
-    "cleaned", "text", "jurisdiction", "point", "sorted_parts", "first_and_last", "middle_initials"
+    "cleaned",
+    "text",
+    "signs",
+    "number",
+    "country",
+    "jurisdiction",
+    "point",
+    "sorted_parts",
+    "first_and_last",
+    "middle_initials",
 ]
 Measure = Literal["jaro_winkler", "levenshtein", "trigram", "words", "overlap"]
+AddressField = Literal["address", "city", "postcode", "region", "coordinates", "country"]
 
 NAME_VALUE = "name"  # the value that tells whether the holders of another one are unrelated
 KEY_PIECE = re.compile(r"\{([^{}:]+)(?::(\d{1,2}))?\}")
@@ -24,6 +35,7 @@ class Value(Strict):
     fields: tuple[str, ...] = ()  # the first that a record has; by default the value's own name
     optional: bool = False
     aliases: bool = False
+    prefer_headers: tuple[str, ...] = ()
     split: str = ""
     form: Form = "cleaned"
     piece: str | None = None
@@ -31,7 +43,7 @@ class Value(Strict):
     suffixes: str | None = None  # the name of a word list, as is `ignore`
     ignore: str | None = None
     starts_with: str = ""
-    compare: Literal["equal", "start", "words"] = "equal"
+    compare: Literal["equal", "start", "first_words", "words"] = "equal"
     shortest_word: int = Field(default=1, ge=1, le=100)
     metres: float = Field(default=100, ge=1, le=1e6)
     measures: tuple[Measure, ...] = ()
@@ -158,6 +170,8 @@ class Policy(Strict):
                 raise ValueError("a score needs bands")
             if self.values:
                 raise ValueError("values need rules or parts that compare them")
+        if any(high.at_least <= low.at_least for high, low in pairwise(self.bands)):
+            raise ValueError("each band must start below the one before it")
         if len({rule.name for rule in self.rules}) < len(self.rules):
             raise ValueError("two rules have one name")
         return self
@@ -168,7 +182,7 @@ class Merit(Strict):
 
     columns: tuple[str, ...] = ()  # headers, as patterns
     order: tuple[str, ...] = ()  # how the best cells start; without it, the highest number wins
-    has: tuple[str, ...] = ()  # fields; the more the better
+    has: tuple[AddressField, ...] = ()  # the more the better
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -8,7 +8,7 @@ from samewise.schema.errors import SettingsError
 
 _FOLDER = Path(__file__).with_name("preset_files")
 # A preset states a whole policy, so in a workspace nothing of an earlier one is left.
-_NO_POLICY: dict[str, Any] = {
+NO_POLICY: dict[str, Any] = {
     "type": None,
     "columns": {},
     "words": {},
@@ -36,4 +36,4 @@ def _overlaid(base: Any, changes: Any) -> Any:
 
 def over_preset(name: str, changes: dict[str, Any]) -> dict[str, Any]:
     """Tables are combined key by key. Anything else in `changes` replaces the preset's."""
-    return dict(_overlaid(_NO_POLICY | tomllib.loads(preset(name)), changes))
+    return dict(_overlaid(NO_POLICY | tomllib.loads(preset(name)), changes))

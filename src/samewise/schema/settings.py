@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from samewise.schema.errors import SettingsError
 from samewise.schema.policy import Addresses, Policy
-from samewise.schema.presets import over_preset
+from samewise.schema.presets import NO_POLICY, over_preset
 from samewise.schema.strict import Strict
 
 EntityType = str
@@ -157,6 +157,11 @@ class Settings(Strict):
     @property
     def policies(self) -> list[Policy]:
         return [*self.types.values(), *filter(None, [self.addresses])]
+
+    @property
+    def policy_settings(self) -> dict[str, Any]:
+        """All that a preset states."""
+        return {name: getattr(self, name) for name in NO_POLICY}
 
     @property
     def ruled_fields(self) -> set[str]:

@@ -117,7 +117,9 @@ class Export:
     def clusters(self) -> pl.DataFrame:
         """`source, id, entity`: a row for each record."""
         names = {number: source.name for number, source in self._catalog.sources.items()}
-        source = pl.col("source").replace_strict(names, return_dtype=pl.String)
+        source = (
+            self._stored["source"].replace_strict(names, return_dtype=pl.String).cast(pl.String)
+        )
         return self._stored.select(source, "id", self._entity_ids(self._stored["record"]))
 
     @cached_property
@@ -218,7 +220,9 @@ class Export:
 
     def editions(self, by: str | None, between: tuple[str, str] | None) -> Editions:
         sources = [source.name for _, source in sorted(self._catalog.sources.items())]
-        return count_editions(self.records, self.entities, sources, by, between)
+        return count_editions(
+            self.records, self.entities, sources, by, between, self.summary.review_pairs
+        )
 
     def _is_stored(self, decision: Decision) -> bool:
         """Or can no longer be, because a record is gone."""

@@ -80,6 +80,9 @@ class Operation:
         """Take on whatever `settings` sets."""
         changes = {name: getattr(settings, name) for name in settings.model_fields_set}
         changes["sources"] = self.given.sources | settings.sources
+        changes["llm"] = self.given.llm.model_copy(
+            update=settings.llm.model_dump(exclude_unset=True)
+        )
         self.given = self.given.changed(changes)
         self.given.check_names()
 

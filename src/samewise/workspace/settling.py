@@ -8,6 +8,7 @@ from samewise.engine.constraints import Constraints
 from samewise.pipeline.summary import policy_warnings
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import fetch_live, open_records
+from samewise.workspace.deciding.adjudicating import renew_verdicts
 from samewise.workspace.deciding.binding import constraints_of, lift_marks
 from samewise.workspace.deciding.ledger import Standing, standing_decisions
 from samewise.workspace.entities.saving import save_outcome
@@ -82,6 +83,7 @@ def _refit(
 def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
     """True if that took a refit."""
     decisions, refitted = standing_decisions(op.db), False
+    renew_verdicts(op, [*changes.updated, *changes.returned])
     changes.needs_refit |= lift_marks(op.db)
     decided = constraints_of(op.db, decisions, op.given.llm)
     try:

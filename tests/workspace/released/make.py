@@ -2,7 +2,10 @@
 
 import gzip
 import io
+import os
+import runpy
 import tempfile
+import threading
 from pathlib import Path
 
 import polars as pl
@@ -25,9 +28,15 @@ STAFF = """id,first_name,last_name,dob,employer_id
 5,Piet,Okonkwo Jr,1985-07-30,
 6,Piet,Okonkwo,1985-07-30,
 """
+SITES = "id,name,website\n1,Ulmros,expo.com\n2,Kirdel,expo.com\n3,Zanpol,zanpol.com\n"
+SITE_POLICY = {
+    "values": {"website": {"unique": True}},
+    "rules": [{"name": "same domain", "same": ["website"], "then": "merge"}],
+}
 SETTINGS = samewise.Settings(
+    types={"site": SITE_POLICY},
     fields={"phone": {"significant": True}, "city": {"significant": True, "hold": True}},
-    sources={"register": {"trust": 0.9, "supplies": ["phone"]}},
+    sources={"register": {"trust": 0.9, "supplies": ["phone"]}, "sites": {"type": "site"}},
 )
 
 
@@ -44,9 +53,17 @@ def fill(ws):
     ws.pick("register:1", "phone")
     ws.rekey("register:2", "r2")
     ws.erase("staff:3")
+    ws.load(rows(SITES), source="sites")
+    ws.decide("sites:1", "sites:2", "different")
+    ws.load(rows("id,full_name\n1,Maria Keller\n2,Maria Keller\n"), source="guests")
+    ws.adjudicate()
 
 
 if __name__ == "__main__":
+    llm = runpy.run_path(str(Path(__file__).parents[2] / "conftest.py"))["StandIn"]()
+    llm.judge = lambda a, b: (True, 0.5)
+    threading.Thread(target=llm.serve_forever, daemon=True).start()
+    os.environ |= {"ANTHROPIC_BASE_URL": llm.url, "ANTHROPIC_API_KEY": "none"}
     with tempfile.TemporaryDirectory() as folder:
         with samewise.Workspace(path := Path(folder, "sample.db"), user="fixture") as workspace:
             fill(workspace)

@@ -33,7 +33,7 @@ def apply_policy(
     while True:
         edges = strongest_first(judge_by_rules(book, *pairs), packed.content_hash)
         merge = partial(merge_by_rules, book, packed.source)
-        clusters = cluster(merge, packed.size, edges, constraints)
+        clusters = cluster(merge, packed.size, edges, constraints, carries=False)
         if (revised := book.after_splits(clusters.entity)) is book:
             return clusters, book
         book = revised

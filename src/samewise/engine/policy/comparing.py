@@ -2,24 +2,19 @@
 
 import numpy as np
 
-from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats, Ints, Longs
 from samewise.fields.compare import measures
+from samewise.fields.compare.measures import measured
 from samewise.fields.ruled import Vocabulary
 from samewise.schema.policy import Measure
 
 COMPATIBLE = 0.5  # neither the same nor different, as a year and a date in it
 EARTH_METRES = 6_371_000
-
-
-def measured(texts: Texts, a: Ints, b: Ints, measure: int, shortest: int = 1) -> Floats:
-    out, listed = np.empty(len(a)), np.empty(measures.MOST_TRIGRAMS, np.int32)
-    if len(a):
-        seen = np.zeros(measures.TRIGRAMS, np.int32)
-        measures.measure_pairs(
-            texts.data, texts.offsets, a, b, measure, shortest, listed, seen, out
-        )
-    return out
+_COMPATIBILITY = {
+    "start": measures.STARTS,
+    "first_words": measures.STARTS_WITH_WORDS,
+    "words": measures.CONTAINS,
+}
 
 
 def _metres(vocabulary: Vocabulary, a: Ints, b: Ints) -> Floats:
@@ -52,7 +47,7 @@ def agreement(vocabulary: Vocabulary, a: Ints, b: Ints) -> Floats:
     elif setting.compare == "equal":
         found[at] = 0
     else:
-        measure = measures.STARTS if setting.compare == "start" else measures.CONTAINS
+        measure = _COMPATIBILITY[setting.compare]
         found[at] = COMPATIBLE * measured(vocabulary.texts, x, y, measure, setting.shortest_word)
     return _within_scopes(vocabulary, a, b, found)
 

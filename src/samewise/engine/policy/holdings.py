@@ -8,12 +8,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.runs import offsets_of, ranges, rank_in_run, stable_order
+from samewise.arrays.runs import highest, offsets_of, ranges, rank_in_run, stable_order
 from samewise.arrays.types import Floats, Ints, Longs, Mask
 from samewise.engine.policy import comparing
 from samewise.fields.ruled import Vocabulary
 
 _MOST_SPOKESMEN = 100
+_DIRECTIONS = 16  # the width of many points, taken between the outermost, is short by under 2%
 
 _Compare = Callable[[Vocabulary, Ints, Ints], Floats]
 
@@ -107,22 +108,50 @@ class Holding:
         fewer = np.minimum(self.lists.sizes(a), self.lists.sizes(b))
         return np.where(fewer > 0, np.minimum(shared / np.maximum(fewer, 1), 1), np.nan)
 
+    def _outermost(self, nodes: Ints, entity: Ints, count: int) -> Mask:
+        """Of these nodes with points, those that lie furthest in some direction in their entity."""
+        north, east = np.radians(self.vocabulary.degrees[self.form[self.lists.starts[nodes]]]).T
+        middle = np.zeros(count)
+        middle[entity] = east
+        across, found = (
+            np.sin(east - middle.take(entity)) * np.cos(north),
+            np.zeros(len(nodes), np.bool_),
+        )
+        for angle in np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False):
+            reach = (north * np.cos(angle) + across * np.sin(angle) + 4) * 1e12
+            best = highest(reach.astype(np.int64), entity, count)
+            found[best[best >= 0]] = True
+        return found
+
     def spokesmen(self, nodes: Ints, entity: Ints, count: int) -> Lists:
         """For each of `count` entities, a node for each signature. `entity` is that of `nodes`."""
         signature = self.signature.take(nodes)
         at = np.flatnonzero(signature)
         at = at.take(distinct(mixed(signature.take(at) + entity.take(at))).firsts)
+        if self.vocabulary.setting.form == "point":
+            is_kept = np.bincount(entity.take(at)).take(entity.take(at)) <= _DIRECTIONS
+            if len(crowded := at[~is_kept]):
+                is_kept[~is_kept] = self._outermost(nodes[crowded], entity[crowded], count)
+            at = at[is_kept]
         at = at.take(stable_order(entity.take(at)))
         at = at[rank_in_run(entity.take(at)) < _MOST_SPOKESMEN]
         return Lists(nodes.take(at), offsets_of(np.bincount(entity.take(at), minlength=count)))
 
     def entities_differ(self, spokesmen: Lists, a: Ints, b: Ints) -> Mask:
-        """Any two of their nodes differ. An exact value that they share outweighs that."""
+        """Two of their nodes differ, and neither entity has both values already.
+
+        An exact value that the two share outweighs that.
+        """
         pair, x, y = spokesmen.crossed(a, b)
         found, differ = self.agreement(x, y), np.zeros(len(a), np.bool_)
-        differ[pair[found == 0]] = True
+        is_clash = found == 0
         if self.vocabulary.setting.is_exact:
-            differ[pair[found == 1]] = False
+            is_clash &= np.bincount(pair[found == 1], minlength=len(a)).take(pair) == 0
+        elif is_clash.any():
+            ours, theirs = self.signature.take(x) + pair, self.signature.take(y) + pair
+            in_both = ours[ours == theirs]
+            is_clash &= ~(np.isin(ours, in_both) | np.isin(theirs, in_both))
+        differ[pair[is_clash]] = True
         return differ
 
 

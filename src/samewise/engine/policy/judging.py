@@ -115,7 +115,7 @@ class Pairs:
         return np.nan_to_num(score), obstacle
 
     def _apply_bands(self, rulings: Table, score: Floats, wanted: Mask, obstacle: Ints) -> None:
-        for at, band in sorted(enumerate(self._policy.bands), key=lambda own: own[1].at_least):
+        for at, band in reversed(list(enumerate(self._policy.bands))):
             is_within = wanted & (score >= band.at_least)
             rulings["band"][is_within], rulings["action"][is_within] = at, _ACTIONS[band.then]
         is_held = wanted & (rulings["action"] >= REVIEW) & (obstacle != NO_RULE)

@@ -14,7 +14,7 @@ from samewise.arrays.types import Longs
 from samewise.engine.lookups import SMALL_JOB, Lookup
 from samewise.engine.policy.comparing import EARTH_METRES
 from samewise.engine.policy.guards import guards_of, vetoes_before
-from samewise.fields.compare import measures
+from samewise.fields.compare.measures import lowest_trigrams
 from samewise.fields.ruled import Ruled, Vocabulary
 from samewise.schema.policy import KEY_PIECE, Policy
 
@@ -51,28 +51,26 @@ def blocking_keys(ruled: Ruled) -> list[pl.Series]:
     ]
 
 
-def _by_row(ruled: Ruled, name: str, of_form: Longs) -> Longs:
+def by_row(ruled: Ruled, name: str, of_form: Longs) -> Longs:
     return np.append(of_form, 0).take(ruled.columns[name])
 
 
-def _cells(vocabulary: Vocabulary) -> Iterator[Longs]:
+def cells_of(vocabulary: Vocabulary, metres: float, shift: float) -> Longs:
+    """For each point, a hash of its cube in a grid through the earth."""
     north, east = np.radians(vocabulary.degrees).T
-    axes = np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)
-    cells_per_radius = EARTH_METRES / (_GRIDS * vocabulary.setting.metres)
-    for grid in range(_GRIDS):
-        cells = np.zeros(len(north), np.int64)
-        for axis in axes:
-            cells = mixed(
-                cells + np.floor(axis * cells_per_radius + grid / _GRIDS).astype(np.int64), 1
-            )
-        yield cells
+    cells = np.zeros(len(north), np.int64)
+    for axis in (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)):
+        cells = mixed(cells + np.floor(axis * EARTH_METRES / metres + shift).astype(np.int64), 1)
+    return cells
 
 
 def _equal_keys(ruled: Ruled, name: str) -> list[Longs]:
     """Rows that have the same value share at least one of these."""
     vocabulary = ruled.vocabularies[name]
-    forms = _cells(vocabulary) if vocabulary.setting.form == "point" else [vocabulary.hashes]
-    return [_by_row(ruled, name, own) for own in forms]
+    if vocabulary.setting.form != "point":
+        return [by_row(ruled, name, vocabulary.hashes)]
+    side = _GRIDS * vocabulary.setting.metres
+    return [by_row(ruled, name, cells_of(vocabulary, side, at / _GRIDS)) for at in range(_GRIDS)]
 
 
 def _combined(needed: Sequence[Longs], details: Sequence[Longs]) -> Longs:
@@ -109,7 +107,7 @@ def _rule_keys(ruled: Ruled) -> dict[Lookup, Longs]:
 
     @cache
     def keys(same: tuple[str, ...], others: tuple[str, ...]) -> list[Longs]:
-        details = [_by_row(ruled, name, detail(name, same)) for name in others]
+        details = [by_row(ruled, name, detail(name, same)) for name in others]
         choices = product(*(_equal_keys(ruled, name) for name in same))
         return [_combined(needed, details) for needed in choices]
 
@@ -122,13 +120,9 @@ def _rule_keys(ruled: Ruled) -> dict[Lookup, Longs]:
 
 
 def _sketch_keys(ruled: Ruled, name: str) -> dict[Lookup, Longs]:
-    texts = ruled.vocabularies[name].texts
-    lowest = np.empty((2 * _SKETCHES, len(texts)), np.int64)
-    measures.lowest_trigrams(
-        texts.data, texts.offsets, np.empty(measures.MOST_TRIGRAMS, np.int32), lowest
-    )
+    lowest = lowest_trigrams(ruled.vocabularies[name].texts, 2 * _SKETCHES)
     return {
-        Lookup(f"like {name} {at}", False, None): _by_row(ruled, name, mixed(mixed(one) + two))
+        Lookup(f"like {name} {at}", False, None): by_row(ruled, name, mixed(mixed(one) + two))
         for at, (one, two) in enumerate(zip(lowest[::2], lowest[1::2], strict=True))
     }
 

@@ -3,15 +3,16 @@
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.runs import rank_in_run, stable_order
+from samewise.arrays.runs import neighbours, stable_order
 from samewise.arrays.types import Ints, Longs, Mask, Table
 from samewise.engine.clustering import Clusters, ends_of
 from samewise.engine.constraints import Constraints
 from samewise.engine.graph import components, no_pairs, pair_codes
-from samewise.engine.kernels.evidence import AMBIGUOUS, NO_RULE
+from samewise.engine.kernels.evidence import AMBIGUOUS, DECIDED_APART, NO_RULE, SAME_SOURCE
 from samewise.engine.policy.guards import Guard, guards_of, vetoes_before
 from samewise.engine.policy.judging import ASK, MERGE, REVIEW, RULING, SCALE, SEPARATE
 from samewise.engine.policy.obstacles import Barriers, Gathering
+from samewise.engine.policy.reasons import waiting
 from samewise.engine.policy.rulebook import Rulebook
 
 _RIVALS_COMPARED = 8
@@ -32,13 +33,16 @@ def _torn(gathering: Gathering, pairs: Ints) -> Mask:
     once = pairs.take(numbered.firsts, axis=0)
     centre, rival = np.concatenate([once, once[:, ::-1]]).T
     order = np.lexsort((rival, centre))
-    rank = rank_in_run(centre.take(order))
-    later = [np.flatnonzero(rank >= step) for step in range(1, _RIVALS_COMPARED + 1)]
-    offers = order.take(
-        np.concatenate([np.column_stack([at - step, at]) for step, at in enumerate(later, 1)])
+    offers = order.take(neighbours(centre.take(order), _RIVALS_COMPARED))
+    obstacles = gathering.obstacles(rival.take(offers))
+    offers, obstacles = offers[obstacles != NO_RULE], obstacles[obstacles != NO_RULE]
+    # A decision may have given the entity both of two values that differ.
+    has_each = gathering.adds_nothing(centre.take(offers).ravel(), rival.take(offers).ravel())
+    is_real = ~has_each.reshape(-1, 2).all(axis=1) | np.isin(
+        obstacles, (AMBIGUOUS, DECIDED_APART, SAME_SOURCE)
     )
     is_torn = np.zeros(len(once), np.bool_)
-    is_torn[offers[gathering.obstacles(rival.take(offers)) != NO_RULE] % len(once)] = True
+    is_torn[offers[is_real] % len(once)] = True
     return is_torn.take(numbered.codes)
 
 
@@ -73,6 +77,10 @@ class _Merger:
         self.edges["rule"][at[is_torn]] = AMBIGUOUS
         self._barriers = self._barriers.with_torn(self._ends[at[is_torn]])
         return is_torn
+
+    def leave_to_a_person(self, at: Longs) -> None:
+        """No later merge may settle these edges in passing."""
+        self._barriers = self._barriers.with_torn(self._ends[self._apart(at)])
 
     def merge(self, rule: int, at: Longs) -> None:
         """First the entities with one outlook, all at once. Then the others, two at a time."""
@@ -135,6 +143,10 @@ def merge_by_rules(
         np.flatnonzero(np.bincount(fired)).tolist(),
     )
     for rule in rules:
+        if rule == by_llm:
+            merger.leave_to_a_person(
+                np.flatnonzero((waiting(policy, edges) == REVIEW) & (fired != by_llm))
+            )
         merger.merge(rule, np.flatnonzero(is_merge & (fired == rule)))
     for rule in rules:
         at = np.flatnonzero((action > SEPARATE) & (action != ASK) & (fired == rule))

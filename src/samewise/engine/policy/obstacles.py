@@ -83,6 +83,17 @@ class Gathering:
         found[np.isin(codes, pair_codes(self._among(barriers.apart)))] = DECIDED_APART
         return found.take(numbered.codes)
 
+    def adds_nothing(self, whole: Ints, part: Ints) -> Mask:
+        """For pairs of entities: `whole` has every guarded value of `part` already."""
+        is_news = np.zeros(len(whole), np.bool_)
+        for name, spokesmen in self._spokesmen.items():
+            signature = self._book.holdings[name].signature
+            (pair, offered), (own, held) = spokesmen.each(part), spokesmen.each(whole)
+            is_news[pair[~np.isin(signature.take(offered) + pair, signature.take(held) + own)]] = (
+                True
+            )
+        return ~is_news
+
     def outlooks(self) -> Longs:
         """Entities with one outlook meet the same obstacles, so they may merge in any order."""
         outlook = np.zeros(len(self.roots), np.int64)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
-from samewise.arrays.runs import rank_in_run, stable_order
-from samewise.arrays.texts import Texts
-from samewise.arrays.types import Ints, Longs, Mask
-from samewise.arrays.words import HAS_DIGIT, Words
+from samewise.arrays.runs import neighbours, rank_in_run, stable_order
+from samewise.arrays.types import Floats, Ints, Mask
 from samewise.engine.policy import comparing
 from samewise.engine.policy.holdings import Holding
-from samewise.fields.compare.measures import KIN, SPELLS
+from samewise.fields.kinship import Names
+from samewise.fields.ruled import Vocabulary
 
 _NAMES_PER_FAMILY = 10  # more that start alike are no longer taken for one group
 _CLAIMANTS_COMPARED = 8
@@ -19,30 +18,24 @@ def _per_form(holding: Holding, forms: Ints) -> Ints:
     return np.bincount(forms, minlength=len(holding.vocabulary.texts)).astype(np.int32)
 
 
-def _families(names: Texts) -> Longs:
-    """Names that have the same first word and the same numbers are related."""
-    words, family = Words.split(names), np.zeros(len(names), np.int64)
-    words = words.keep(words.is_first | words.has(HAS_DIGIT))
-    np.add.at(family, words.owner, words.hash)
-    return family
-
-
 def given_by_many(holding: Holding, names: Holding, fewest: int) -> Mask:
     """For each form: that many unrelated names give it. A name that it spells does not count."""
     pair, name = names.lists.each(holding.node)
     form = holding.form.take(pair)
     once = distinct(mixed(mixed(form) + name)).firsts
     once = once[(_per_form(holding, form.take(once)) >= fewest).take(form.take(once))]
-    form, spelled = form.take(once), names.vocabulary.texts.take(name.take(once))
-    both, own = (
-        Texts.concat([spelled, holding.vocabulary.texts.take(form)]),
-        np.arange(len(form), dtype=np.int32),
-    )
-    is_foreign = comparing.measured(both, own, own + len(own), SPELLS) == 0
-    form, family = form[is_foreign], _families(spelled)[is_foreign]
+    form, givers = form.take(once), Names.of(names.vocabulary.texts.take(name.take(once)))
+    is_foreign = ~givers.are_spelled_by(holding.vocabulary.texts.take(form))
+    form, family = form[is_foreign], givers.family[is_foreign]
     order = stable_order(codes := distinct(mixed(family + form)).codes)
     counted = order[rank_in_run(codes.take(order)) % _NAMES_PER_FAMILY == 0]
     return _per_form(holding, form.take(counted)) >= fewest
+
+
+def _kinship(vocabulary: Vocabulary, a: Ints, b: Ints) -> Floats:
+    used = distinct(mixed(forms := np.append(a, b)))
+    names = Names.of(vocabulary.texts.take(forms.take(used.firsts)))
+    return names.are_kin(used.codes[: len(a)], used.codes[len(a) :]).astype(np.float64)
 
 
 def contested(holding: Holding, names: Holding) -> Mask:
@@ -52,15 +45,10 @@ def contested(holding: Holding, names: Holding) -> Mask:
     claims = claims.take(distinct(mixed(name[claims] + holding.form[claims])).firsts)
     codes = distinct(holding.vocabulary.hashes.take(holding.form.take(claims))).codes
     order = stable_order(codes)
-    claims, rank = claims.take(order), rank_in_run(codes.take(order))
-    is_contested = np.zeros(len(holding.vocabulary.texts), np.bool_)
-    for step in range(1, _CLAIMANTS_COMPARED):
-        later = np.flatnonzero(rank >= step)
-        ends = claims.take(np.stack([later - step, later]))
-        forms, nodes = holding.form.take(ends), holding.node.take(ends)
-        kinship = names.best(lambda own, a, b: comparing.measured(own.texts, a, b, KIN), *nodes)
-        is_one = comparing.agreement(holding.vocabulary, *forms) == 1
-        is_contested[forms[:, is_one & (kinship == 0)]] = True
+    ends = claims.take(order.take(neighbours(codes.take(order), _CLAIMANTS_COMPARED).T))
+    forms, is_contested = holding.form.take(ends), np.zeros(len(holding.vocabulary.texts), np.bool_)
+    is_one = comparing.agreement(holding.vocabulary, *forms) == 1
+    is_contested[forms[:, is_one & (names.best(_kinship, *holding.node.take(ends)) == 0)]] = True
     return is_contested
 
 

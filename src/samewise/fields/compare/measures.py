@@ -1,13 +1,16 @@
 """Measures that policies take of two texts, whose words are divided by single spaces."""
 
+import numpy as np
+
 from samewise.arrays.compiled import helper, kernel
 from samewise.arrays.hashing import mix
+from samewise.arrays.texts import Texts
 from samewise.arrays.types import Bytes, Floats, Ints, Longs
 from samewise.fields.compare.spelling import shared_prefix, slips
 
-TRIGRAM, WORDS, STARTS, CONTAINS, KIN, SPELLS = range(6)
-TRIGRAMS = 37**3  # of letters, digits and padding
-MOST_TRIGRAMS = 4096  # of one text
+TRIGRAM, WORDS, STARTS, STARTS_WITH_WORDS, CONTAINS, SHARES_LEAD, INITIALS, SPELLS = range(8)
+_TRIGRAMS = 37**3  # of letters, digits and padding
+_MOST_TRIGRAMS = 4096  # of one text
 
 _SPACE, _ZERO, _NINE, _SMALL_A, _SMALL_Z = b" 09az"
 
@@ -98,23 +101,19 @@ def _is_initials(short: Bytes, long: Bytes) -> bool:
 
 
 @helper
-def _are_kin(a: Bytes, b: Bytes, data: Bytes, places: tuple[int, int]) -> bool:
-    """Whether one name's first word is in the other, is its initials, or is its own misspelt."""
+def _share_lead(a: Bytes, b: Bytes, data: Bytes, places: tuple[int, int]) -> bool:
+    """Whether the first word of one is in the other, or is its first word misspelt."""
     a_size, b_size = _word_end(a, 0), _word_end(b, 0)
     tolerated = (min(a_size, b_size) > 3) + (min(a_size, b_size) > 7)
-    return (
-        slips(data, places[0], a_size, places[1], b_size) <= tolerated
-        or _spells_first_word(a, b) or _spells_first_word(b, a)
-        or _is_initials(a, b) or _is_initials(b, a)
-    )  # fmt: skip
+    is_misspelt = slips(data, places[0], a_size, places[1], b_size) <= tolerated
+    return is_misspelt or _spells_first_word(a, b) or _spells_first_word(b, a)
 
 
 @kernel
-def measure_pairs(
+def _measure_pairs(
     data: Bytes, offsets: Longs, left: Ints, right: Ints, measure: int, shortest: int,
     listed: Ints, seen: Ints, out: Floats,
 ) -> None:  # fmt: skip
-    """`listed` has room for MOST_TRIGRAMS, and `seen` is a zero for each of TRIGRAMS."""
     for pair in range(len(left)):
         x, y = offsets[left[pair]], offsets[right[pair]]
         a, b = data[x : offsets[left[pair] + 1]], data[y : offsets[right[pair] + 1]]
@@ -123,8 +122,14 @@ def measure_pairs(
         elif measure == STARTS:
             size = min(len(a), len(b))
             out[pair] = shared_prefix(data, x, y, size) == size
-        elif measure == KIN:
-            out[pair] = _are_kin(a, b, data, (x, y))
+        elif measure == STARTS_WITH_WORDS:
+            size = min(len(a), len(b))
+            ends_word = _word_end(a, size) == _word_end(b, size)
+            out[pair] = ends_word and shared_prefix(data, x, y, size) == size
+        elif measure == SHARES_LEAD:
+            out[pair] = _share_lead(a, b, data, (x, y))
+        elif measure == INITIALS:
+            out[pair] = _is_initials(a, b) or _is_initials(b, a)
         elif measure == SPELLS:
             out[pair] = _spells_first_word(a, b)
         else:
@@ -136,16 +141,31 @@ def measure_pairs(
                 out[pair] = (a_found + b_found) / max(a_words + b_words, 1)
 
 
-@kernel
-def lowest_trigrams(data: Bytes, offsets: Longs, listed: Ints, out: Longs) -> None:
-    """For [order, text], its first trigram in that shuffled order.
+def measured(texts: Texts, a: Ints, b: Ints, measure: int, shortest: int = 1) -> Floats:
+    """From 0 to 1, for pairs of these texts. Words under `shortest` letters are passed over."""
+    out, listed = np.empty(len(a)), np.empty(_MOST_TRIGRAMS, np.int32)
+    if len(a):
+        seen = np.zeros(_TRIGRAMS, np.int32)
+        _measure_pairs(texts.data, texts.offsets, a, b, measure, shortest, listed, seen, out)
+    return out
 
-    Two texts agree on it about as often as their trigram similarity says.
-    """
+
+@kernel
+def _find_lowest(data: Bytes, offsets: Longs, listed: Ints, out: Longs) -> None:
     for text in range(len(offsets) - 1):
         count = _list_trigrams(data[offsets[text] : offsets[text + 1]], listed)
         for order in range(len(out)):
             lowest = 1 << 62
             for trigram in listed[:count]:
-                lowest = min(lowest, mix(trigram + order * TRIGRAMS))
+                lowest = min(lowest, mix(trigram + order * _TRIGRAMS))
             out[order, text] = lowest
+
+
+def lowest_trigrams(texts: Texts, orders: int) -> Longs:
+    """For [order, text], a hash of its first trigram in that shuffled order.
+
+    Two texts agree on it about as often as their trigram similarity says.
+    """
+    out = np.empty((orders, len(texts)), np.int64)
+    _find_lowest(texts.data, texts.offsets, np.empty(_MOST_TRIGRAMS, np.int32), out)
+    return out

@@ -148,6 +148,18 @@ def _qualifies_identifier(guess: Guess) -> bool:
     return True
 
 
+def _names_countries(guess: Guess) -> bool:
+    """As under "Country/Region" and "Location". Short codes could be states."""
+    is_place = any(map(guess.hinted, ("region", "address")))
+    return (
+        is_place
+        and KINDS["country"].recognises(guess.sample)
+        >= 0.9
+        > 2 * KINDS["region"].recognises(guess.sample)
+        and guess.sample.share_matching(r"...?") < 0.5
+    )
+
+
 def _by_header(guess: Guess) -> bool:
     if _qualifies_identifier(guess):
         return True
@@ -157,6 +169,9 @@ def _by_header(guess: Guess) -> bool:
     for hint in guess.hints:
         if hint.kind == "other" and not _says_type(guess.sample):
             guess.become_untyped()
+            return True
+        if (hint.weak or hint.kind == "region") and _names_countries(guess):
+            guess.become("country", field=hint.field if hint.kind == "country" else None)
             return True
         if _fits(hint, guess):
             guess.become(hint.kind, hint.part, hint.field)

@@ -49,6 +49,8 @@ def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]
     about_people = bool(kinds.intersection(_PERSONAL_KINDS))
     about_companies = bool(kinds.intersection(_CORPORATE_KINDS)) and not about_people
     unlisted_people = mix.could_be_personal > 0.85 * mix.total and not about_companies
+    if any(g.kind == "register_number" and g.fill_rate > 0.9 for g in others) and not about_people:
+        return "company_name", "company"
     if not (about_people or unlisted_people or personal >= (0.6 if about_companies else 0.25)):
         return "company_name", "company"
     if corporate < 0.02:

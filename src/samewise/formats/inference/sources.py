@@ -140,6 +140,14 @@ def _unknown_fields(settings: Settings) -> list[str]:
     ]
 
 
+def _unused_types(settings: Settings) -> list[str]:
+    sources = settings.sources.values()
+    if any(column.kind == TYPE_COLUMN for source in sources for column in source.columns.values()):
+        return []
+    unused = settings.types.keys() - {*BUILT_IN_TYPES, *(source.type for source in sources)}
+    return [f"The settings have a type {name!r} that no source is of." for name in sorted(unused)]
+
+
 def read_columns(
     tables: list[Table], settings: Settings
 ) -> tuple[list[Sheet], Settings, list[str]]:
@@ -174,4 +182,4 @@ def read_columns(
         inferred = {"id": sheet.id_column or "", "type": entity_type, "columns": columns}
         sources[sheet.name] = source.model_copy(update=inferred)
     settings = settings.model_copy(update={"sources": sources})
-    return sheets, settings, [*warnings, *_unknown_fields(settings)]
+    return sheets, settings, [*warnings, *_unknown_fields(settings), *_unused_types(settings)]

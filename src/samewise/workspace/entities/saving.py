@@ -134,5 +134,5 @@ def save_outcome(op: Operation, outcome: Outcome | None, changes: Changes) -> No
     _retire(op, ids)
     _save_members(op, ids, changes)
     save_tasks(op, outcome, earlier["record"])
-    save_unique_values(op, outcome, ids.moves, bool(changes.erased))
+    save_unique_values(op, outcome, ids.moves, changes.erased)
     log_entity_events(op, outcome, ids, born, fields)

@@ -54,13 +54,18 @@ def _new_marks(op: Operation, split: pl.DataFrame) -> pl.DataFrame:
 
 
 def save_unique_values(
-    op: Operation, outcome: Outcome | None, moves: pl.DataFrame, has_erased: bool
+    op: Operation, outcome: Outcome | None, moves: pl.DataFrame, erased: list[int]
 ) -> None:
-    """`moves` has each record's entity `before` and `after`. An erasure resolves every record."""
+    """`moves` has each record's entity `before` and `after`.
+
+    A mark goes with an `erased` record that it was made on, unless a live record gives its value.
+    """
     holders = pl.concat([pl.DataFrame(schema=_HOLDERS), *(_holders(outcome) if outcome else ())])
     marks = bulk.fetch(op.db, sa.select(_TABLE).where(_TABLE.c.entity.is_(None)))
-    if has_erased:
-        marks = marks.join(holders, on=list(_KEY), how="semi")
+    if erased:
+        events = [d.event for d in standing_decisions(op.db) if not {*d.records}.isdisjoint(erased)]
+        held = marks.join(holders, on=list(_KEY), how="semi")
+        marks = pl.concat([held, marks.filter(~pl.col("shared_by").is_in(events))]).unique()
         op.db.execute(sa.delete(_TABLE).where(_TABLE.c.entity.is_(None)))
         bulk.insert(op.db, _TABLE, marks)
     is_whole = outcome is not None and outcome.is_whole

@@ -12,6 +12,7 @@ from samewise.formats.dataset import Dataset
 from samewise.formats.inference.sources import given_sources
 from samewise.formats.table import Table
 from samewise.schema.errors import ConfirmationError, InputError, SettingsError
+from samewise.schema.presets import preset_names
 from samewise.schema.settings import Settings, Source
 from samewise.workspace.changes import Changes
 from samewise.workspace.loading.incoming import with_known_headers
@@ -71,6 +72,13 @@ def _configure(op: Operation, tables: list[Table], settings: Settings) -> bool:
     return bool(stored) and in_force(before) != in_force(op.given)
 
 
+def _discards_edits(stored: Settings, given: Settings) -> bool:
+    if not (stored.types and "types" in given.model_fields_set):
+        return False
+    presets = [Settings.of(None, name).policy_settings for name in preset_names()]
+    return given.policy_settings in presets and stored.policy_settings not in presets
+
+
 def take_in(
     op: Operation,
     tables: list[Table],
@@ -84,6 +92,11 @@ def take_in(
     """Store the records. The changes are None if there are none."""
     tables = [_respelt(op, table) for table in tables]
     intake = Intake(op, replacing)
+    if op.catalog.sources and not (confirmed or dry_run) and _discards_edits(op.given, settings):
+        raise ConfirmationError(
+            "The preset would replace the workspace's edited policy. Nothing was loaded; leave "
+            "--preset out to keep that policy, or add --confirm."
+        )
     is_reconfigured = intake.changes.needs_refit = _configure(op, tables, settings)
     op.progress("Storing records")
     reports = [intake.take(table, op.given.sources.get(table.name, Source())) for table in tables]

@@ -132,9 +132,10 @@ verdicts = _table(  # the LLM's; also its cache
     _key("event"),
     _column("left_record"),
     _column("right_record"),
-    _column("left_gist", sa.BigInteger),  # it lapses when either record changes
+    _column("left_gist", sa.BigInteger),  # it lapses unless these are the records' own
     _column("right_gist", sa.BigInteger),
-    _column("question", sa.Text),  # a hash
+    _column("shown", sa.BigInteger),  # a hash of the values that were sent
+    _column("question", sa.Text),  # and one of the whole question
     _column("same", sa.Boolean),
     _column("confidence", sa.Float),
     _column("reasoning", sa.Text),

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("right_record", sa.Integer(), nullable=False),
         sa.Column("left_gist", sa.BigInteger(), nullable=False),
         sa.Column("right_gist", sa.BigInteger(), nullable=False),
+        sa.Column("shown", sa.BigInteger(), nullable=False),
         sa.Column("question", sa.Text(), nullable=False),
         sa.Column("same", sa.Boolean(), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
