@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import random
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +15,13 @@ import samewise
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """The workers, which start after this, already fill the cores. CI keeps their threads."""
+    if not os.environ.get("CI"):
+        os.environ.setdefault("POLARS_MAX_THREADS", "1")
+
 
 GIVEN = [
     "Amara",
