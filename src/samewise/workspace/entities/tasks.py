@@ -15,7 +15,9 @@ _PAIR = ["left_record", "right_record"]
 def save_tasks(op: Operation, outcome: Outcome | None, earlier: pl.Series) -> None:
     """Those of the `earlier` records are replaced. One that still stands keeps its time."""
     columns = tables.tasks.c
-    concerned = sa.or_(*(among(op.db, columns[end], earlier) for end in _PAIR))
+    concerned: sa.ColumnElement[bool] = sa.true()
+    if not (outcome and outcome.is_whole):
+        concerned = sa.or_(*(among(op.db, columns[end], earlier) for end in _PAIR))
     raised = bulk.fetch(
         op.db,
         sa.select(columns.left_record, columns.right_record, columns.created_at).where(concerned),
