@@ -19,7 +19,7 @@ from samewise.fields.ruled import Ruled, Vocabulary
 from samewise.schema.policy import KEY_PIECE, Policy
 
 _GRIDS = 4  # in space, two near points share a cell in one of this many shifted grids
-_SKETCHES = 20  # keys of two trigrams each; names of similarity 0.6 miss them all once in 7,000
+_SKETCHES = 20  # keys of two trigrams each; names of similarity 0.6 nearly always share one
 
 
 def _pieces(vocabulary: Vocabulary, size: str) -> Texts:
