@@ -103,6 +103,9 @@ def test_the_commands_in_the_manual_of_policies_run(run):
     ):
         assert expected in "".join(printed)
     assert run("editions --db fairs.db --json")["entities"] == 4
+    found = run("explain companies:1 companies:2 examples/kyc/companies.csv --preset kyc --json")
+    assert (found["rule"], found["policy"]["score"]) == (found["path"][0]["rule"], 0.99)
+    assert run("preset exhibitors --json")["type"] == "company"
 
 
 def test_the_llm_from_the_command_line(run, claude):
@@ -113,3 +116,5 @@ def test_the_llm_from_the_command_line(run, claude):
     run(f"load {fairs}")
     assert "Same: 1." in run("adjudicate")
     assert "reasoning I read" in run("log")
+    assert run("adjudicate --json")["llm"]["calls"] == 0
+    assert run("explain fair_2025:5 fair_2026:3 --json")["verdicts"][0]["answer"]["same"]

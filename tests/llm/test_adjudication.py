@@ -201,3 +201,9 @@ def test_a_decision_does_not_carry_verdicts_past_a_veto(ask, letters, write):
     decided = write("left_source,left_id,right_source,right_id,decision\nframe1,1,frame1,2,same")
     rows = "Quillon Marine", "Tarnwick Optics", "Quillon Marines,DE", "Tarnwick Optic,FR"
     assert letters(ask("name,country", *rows, decisions=decided)) == "a a b c"
+
+
+def test_reasoning_stays_text_in_a_spreadsheet(ask, claude, tmp_path):
+    claude.judge = lambda a, b: _text('{"reasoning": "=SUM(A1)", "same": true, "confidence": 1}')
+    ask(*PAIR).write(tmp_path / "out")
+    assert ",'=SUM(A1)," in (tmp_path / "out" / "verdicts.csv").read_text()

@@ -174,3 +174,7 @@ def test_many_addresses_of_one_company_make_few_and_narrow_places(numbered):
 def test_a_column_of_junk_addresses_is_no_error(numbered):
     rows = numbered("company_name,address,city", "Ulmros,x,Leeds", "Ulmros,,Leeds")
     assert samewise.resolve(rows, preset="kyc").addresses.height == 2
+
+
+def test_coordinates_with_an_exponent_are_read(places):
+    assert places("Ulmros,1 Quay Rd,,,,5.147e1,5e-05", "Ulmros,2 Quay Rd,,,,51.47,0.0001") == "a a"

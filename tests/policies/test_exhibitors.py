@@ -166,13 +166,16 @@ def test_a_similar_name_is_found_without_a_shared_word_or_start(ladder, tasks):
 def test_what_says_nothing_matches_nothing(ladder):
     result = ladder(
         "name,website,linkedin,apollo_id,email",
-        *["", "Holdings Ltd", "Group Inc", "N/A", "Unknown Ltd", "- Inc", "AG"] * 2,
+        *["", "Holdings Ltd", "Group Inc", "N/A", "Unknown Ltd", "- Inc", "GmbH"] * 2,
         "Ulmros,facebook.com/ulmros,linkedin.com/in/ann,n/a,ann@agency.com",
         "Vossberg,facebook.com/vossberg,linkedin.com/in/ann,n/a,ann@agency.com",
         "Kirdel,n/a,linkedin.com/company/,0",
         "Zanpol,n/a,linkedin.com/company/,0",
         *(f"{name},{name}.1688.com,{PAGE}unavailable/,-1" for name in ("Hollenby", "Tarnwick")),
-        *(f"{name},,,pending" for name in ("The Company", "The Group", "Exhibitor", "Exhibitor")),
+        *(
+            f"{name},,,{id_}"
+            for name, id_ in [("The Group", "pending"), ("Exhibitor", "error")] * 2
+        ),
     )
     assert (result.summary.entities, result.summary.review_pairs) == (24, 0)
 
@@ -285,6 +288,8 @@ def test_countries_under_other_headers_and_spellings(ladder, letters, header):
 
 def test_names_that_only_sound_alike_are_not_equal(ladder, letters):
     assert letters(ladder("name", "深圳华信科技", "深圳华鑫科技", "深圳华信科技 Ltd")) == "a b a"
+    assert letters(ladder("name", "深圳华信科技", "深圳华信 Ke Ji")) == "a a"
+    assert letters(ladder("name", "SAS", "S.A.S. Inc")) == "a a"
 
 
 def test_a_decision_that_parts_two_holders_makes_their_domain_shared(ladder, letters, write):

@@ -64,6 +64,7 @@ def test_the_registration_number_comes_first(kyc, letters):
     )
     assert letters(result) == "a a a b b c"
     found = [result.explain("1", other) for other in "23"]
+    assert {own.policy.band for own in found} == {None}
     assert [(own.rule, own.probability) for own in found] == [
         ("registration number and jurisdiction", 0.99),
         ("registration number", 0.95),
@@ -92,8 +93,8 @@ def test_a_contested_number_falls_back_to_the_name(kyc, letters):
 def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
     result = kyc(
         COMPANY,
-        "Ulmros Radar,nl,34281907,Ann Voss;Bo Tarn,Quillon|Kirdel",
-        "Ulmros Sonar,nl,55120983,Ann Voss;Cy Holl,Quillon|Zanpol",
+        "Ulmros Radar,nl,34281907,Ann Voss;Bo Tarn,Quillon|Kirdel|York|Bath",
+        "Ulmros Sonar,nl,55120983,Ann Voss;Cy Holl,Quillon|Zanpol|Ely|Hull",
         "Ulmros Sonar",
     )
     one, two = "ulmros radar", "ulmros sonar"
@@ -103,7 +104,7 @@ def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
         + 8 / 18
         + 1 / 2
     ) / 4
-    whole = 0.40 * name + 0.30 * 0 + 0.15 * 1 + 0.15 * 0.5
+    whole = 0.40 * name + 0.30 * 0 + 0.15 * 1 + 0.15 * (1 / 2 + 1 / 4) / 2
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000
 
@@ -111,8 +112,8 @@ def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
 def test_a_persons_score(kyc):
     result = kyc(
         PERSON,
-        "Ann Maria Voss,1971-03-04,NL,Ulmros;Kirdel,director;clerk",
-        "Anna Voss,1971,DE,Ulmros;Zanpol,director;owner",
+        "Ann Maria Voss,1971-03-04,NL,Ulmros;Kirdel,director;clerk;cook",
+        "Anna Voss,1971,DE,Ulmros;Zanpol,director;owner;pilot",
         "Anna Voss,,,,director",
     )
     one, two = "ann voss", "anna voss"
@@ -122,7 +123,7 @@ def test_a_persons_score(kyc):
         + 8 / 11
         + 1 / 2
     ) / 4
-    whole = 0.40 * name + 0.30 * 0.5 + 0.15 * 0 + 0.15 * 0.5
+    whole = 0.40 * name + 0.30 * 0.5 + 0.15 * 0 + 0.15 * (1 / 2 + 1 / 3) / 2
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000
 
@@ -208,7 +209,11 @@ def test_an_equal_name_is_not_raised_across_jurisdictions_or_numbers(kyc, letter
 
 @pytest.mark.parametrize(
     ("column", "one", "two"),
-    [("jurisdiction", "nl", "de"), ("registration_number", "34281907", "55120983")],
+    [
+        ("jurisdiction", "nl", "de"),
+        ("registration_number", "34281907", "55120983"),
+        ("lei", "529900T8BM49AURSDO55", "5493001KJTIIGC8Y1R12"),
+    ],
 )
 def test_no_chain_of_high_scores_crosses_them_either(kyc, letters, column, one, two):
     long = "Ulmros Radar and Sonar Works of the Lower Tarnwick Valley North East Coast Harbour Quay"
@@ -251,6 +256,7 @@ def test_a_person_matched_on_name_alone_goes_to_review(kyc, letters, write):
         ("Ann R. Voss", "Ann Maria Rita Voss", "merge"),
         ("Piet Voss Jr", "Piet Voss Sr", "review"),
         ("张伟", "张薇", "review"),
+        ("张伟", "Wei 张", "merge"),
         ("Voss", "Voss", "review"),
         ("Ann Voss", "Voss Ann", "merge"),
     ],
@@ -314,6 +320,7 @@ def test_a_states_register_is_its_own_and_an_lei_is_everyones(kyc, letters):
         f"Zanpol,{two}",
     )
     assert letters(result) == "a a b c"
+    assert result.explain("1", "2").policy.parts[1].similarity == 1
     assert result.explain("1", "2").policy.left_keys.confidence == 0.99
 
 
@@ -384,3 +391,8 @@ def test_a_decision_carries_no_other_record_past_a_veto(kyc, letters, write):
 def test_roles_under_other_headers(kyc, header):
     result = kyc(f"full_name,dob,companies,{header}", *["Ann Voss,1971-03-04,Ulmros,director"] * 2)
     assert "roles" in [found.value for found in result.explain("1", "2").policy.values]
+
+
+def test_a_legal_form_in_signs_is_no_difference(kyc):
+    found = kyc(COMPANY, "华信技术,cn", "华信技术有限公司,cn").explain("1", "2")
+    assert {own.value: own.agreement for own in found.policy.values}["signs"] == "compatible"

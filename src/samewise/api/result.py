@@ -166,4 +166,5 @@ class Result:
             "clusters.csv": lambda: self.clusters,
             "settings.toml": self.settings.to_toml,
         }
-        write_folder(folder, files, guard_cells=self._records.may_hold_formulas())
+        guard_cells = "verdicts" in further or self._records.may_hold_formulas()
+        write_folder(folder, files, guard_cells)

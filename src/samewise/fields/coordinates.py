@@ -11,7 +11,7 @@ from samewise.fields.compare.points import DIGITS, STEPS_PER_DEGREE
 from samewise.fields.keys import Key
 from samewise.fields.kind import LOCAL, PLACE, SITE, SUPPORTS, Kind, Odds, Prior, Sample, Slot
 
-_NUMBER = re.compile(r"-?\d{1,3}(?:\.\d+|,\d+(?![\d.]))?")
+_NUMBER = re.compile(r"-?\d{1,3}(?:\.\d+|,\d+(?![\d.]))?(?:[eE][+-]?\d\d?(?![\d.]))?")
 _CELL_STEPS = 300  # about 330 m
 
 

@@ -115,9 +115,10 @@ def _in_form(
     return words
 
 
-def _is_no_name(words: Words, cells: Texts) -> Mask:
-    """For each value: only a placeholder is left of it, or it was only a legal form."""
+def _is_no_name(words: Words, cells: Texts, value: Value) -> Mask:
+    """For each value: only a placeholder is left of it, or cleaning left only a legal form."""
     is_form = lexicon("legal_forms").find(letter_hashes(cells, UNBROKEN)) >= 0
+    is_form &= value.form != "text"
     left = letter_hashes(words.texts(), UNBROKEN)
     is_blank: Mask = left == 0
     return is_form | is_blank | (lexicon("placeholders", "any").find(left) >= 0)
@@ -128,16 +129,15 @@ def _usable(words: Words, cells: Texts, value: Value, kind: Kind, lists: WordLis
         words = without_suffixes(words, lists[value.suffixes], value.remove)
     unwanted = np.zeros(words.count, np.bool_)
     if kind.slots[0].comparer == COMPANY and len(words):
-        unwanted |= _is_no_name(words, cells)
+        unwanted |= _is_no_name(words, cells, value)
     if kind.slots[0].comparer == IDENTIFIER and value.form == "text":
         numbers = without_leading_zeros(Words.split(words.texts(), UNBROKEN))
         unwanted[numbers.owner[dummy_numbers().holds(numbers) | ~numbers.has(HAS_DIGIT)]] = True
     if value.starts_with:
         start = value.starts_with.lower()
         unwanted |= words.texts().cut_to(len(start)).hashes() != Texts.of([start]).hashes()
-    return replace(words, flags=words.flags & np.uint16(JURISDICTION | SCHEME)).keep(
-        ~unwanted.take(words.owner)
-    )
+    words = words.keep(~unwanted.take(words.owner))
+    return replace(words, flags=words.flags & np.uint16(JURISDICTION | SCHEME))
 
 
 _TRANSLITERATIONS: dict[str, Callable[[str], str]] = {"text": in_words, "signs": _numbered_signs}

@@ -10,12 +10,13 @@ from samewise.engine.constraints import Constraints
 from samewise.engine.graph import components, no_pairs, pair_codes
 from samewise.engine.kernels.evidence import AMBIGUOUS, DECIDED_APART, NO_RULE, SAME_SOURCE
 from samewise.engine.policy.guards import Guard, guards_of, vetoes_before
-from samewise.engine.policy.judging import ASK, MERGE, REVIEW, RULING, SCALE, SEPARATE
+from samewise.engine.policy.judging import ASK, KEEP, MERGE, REVIEW, RULING, SCALE, SEPARATE
 from samewise.engine.policy.obstacles import Barriers, Gathering
 from samewise.engine.policy.reasons import waiting
 from samewise.engine.policy.rulebook import Rulebook
 
 _RIVALS_COMPARED = 8
+_URGENCY = MERGE, REVIEW, ASK, KEEP, SEPARATE
 
 
 def _merges(pairs: Ints, rule: int, *, decided: bool) -> Table:
@@ -38,9 +39,8 @@ def _torn(gathering: Gathering, pairs: Ints) -> Mask:
     offers, obstacles = offers[obstacles != NO_RULE], obstacles[obstacles != NO_RULE]
     # A decision may have given the entity both of two values that differ.
     has_each = gathering.adds_nothing(centre.take(offers).ravel(), rival.take(offers).ravel())
-    is_real = ~has_each.reshape(-1, 2).all(axis=1) | np.isin(
-        obstacles, (AMBIGUOUS, DECIDED_APART, SAME_SOURCE)
-    )
+    is_barrier = np.isin(obstacles, (AMBIGUOUS, DECIDED_APART, SAME_SOURCE))
+    is_real = is_barrier | ~has_each.reshape(-1, 2).all(axis=1)
     is_torn = np.zeros(len(once), np.bool_)
     is_torn[offers[is_real] % len(once)] = True
     return is_torn.take(numbered.codes)
@@ -73,7 +73,7 @@ class _Merger:
         self.edges["merged"][at] = True
 
     def _hold_torn(self, gathering: Gathering, at: Longs, pairs: Ints) -> Mask:
-        is_torn = _torn(gathering, pairs) if self._book.policy.torn == "review" else at < 0
+        is_torn = _torn(gathering, pairs)
         self.edges["rule"][at[is_torn]] = AMBIGUOUS
         self._barriers = self._barriers.with_torn(self._ends[at[is_torn]])
         return is_torn
@@ -89,7 +89,7 @@ class _Merger:
             gathering, pairs = self._gather(guards, at, nodes)
             self.edges["rule"][at] = obstacles = gathering.obstacles(pairs)
             at, pairs = at[obstacles == NO_RULE], pairs[obstacles == NO_RULE]
-            if turn == 1:
+            if turn == 1 and self._book.policy.torn == "review":
                 is_free = ~self._hold_torn(gathering, at, pairs)
                 at, pairs = at[is_free], pairs[is_free]
             if turn == 0:
@@ -101,15 +101,11 @@ class _Merger:
 
     def check(self, guards: dict[str, Guard], at: Longs) -> None:
         """Note what stands between the finished entities of these edges."""
-        barriers = self._barriers
-        if len(at) and (
-            guards or len(barriers.apart) + len(barriers.torn) or barriers.source is not None
-        ):
+        if len(at) and (guards or self._barriers.exist):
             gathering, pairs = self._gather(guards, at := self._apart(at), self._nodes)
             obstacles = gathering.obstacles(pairs)
-            is_news = (obstacles != NO_RULE) & (
-                (obstacles != AMBIGUOUS) | (self.edges["rule"][at] == NO_RULE)
-            )
+            was_free = self.edges["rule"][at] == NO_RULE
+            is_news = was_free | ~np.isin(obstacles, (NO_RULE, AMBIGUOUS))
             self.edges["rule"][at[is_news]] = obstacles[is_news]
 
 
@@ -117,10 +113,7 @@ def strongest_first(edges: Table, content: Longs) -> Table:
     """Merges, then tasks, then the rest. Ties go by the `content` of the nodes."""
     ends = edges["left"].astype(np.int64) << 32 | edges["right"]
     order = np.argsort(ends, kind="stable")
-    action = edges["action"].astype(np.int32)
-    tier = np.where(
-        action == MERGE, 0, np.where(action == ASK, 2, np.where(action == REVIEW, 1, 3))
-    )
+    tier = np.argsort(_URGENCY).take(edges["action"])
     salt = (content.take(edges["left"]) + content.take(edges["right"])) >> 40 & 63
     rank = (tier * (SCALE + 1) + SCALE - edges["score"]) * 64 + salt
     return edges.take(order.take(stable_order(rank.take(order).astype(np.int32))))
@@ -138,10 +131,8 @@ def merge_by_rules(
     barriers = Barriers(constraints.apart, no_pairs(), source if constraints.link else None)
     merger = _Merger(book, edges, components(len(source), same[:, 0], same[:, 1]), barriers)
     action, fired = edges["action"].copy(), edges["pair_rule"].copy()
-    is_merge, rules = (
-        (action == MERGE) & (edges["rule"] == NO_RULE),
-        np.flatnonzero(np.bincount(fired)).tolist(),
-    )
+    is_merge = (action == MERGE) & (edges["rule"] == NO_RULE)
+    rules = np.flatnonzero(np.bincount(fired)).tolist()
     for rule in rules:
         if rule == by_llm:
             merger.leave_to_a_person(

@@ -25,6 +25,10 @@ class Barriers:
     torn: Ints
     source: Ints | None  # of each node, if no source has duplicates
 
+    @property
+    def exist(self) -> bool:
+        return bool(len(self.apart) or len(self.torn) or self.source is not None)
+
     def with_torn(self, pairs: Ints) -> Self:
         return replace(self, torn=np.concatenate([self.torn, pairs]))
 
