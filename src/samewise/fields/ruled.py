@@ -47,13 +47,17 @@ class Vocabulary:
         return self.hashes + self.scope
 
     @cached_property
+    def series(self) -> pl.Series:
+        return self.texts.series()
+
+    @cached_property
     def strings(self) -> np.ndarray:
-        return self.texts.series().to_numpy()
+        return self.series.to_numpy()
 
     @cached_property
     def degrees(self) -> Floats:
         """[value, latitude or longitude] of points."""
-        halves = self.texts.series().str.split_exact(" ", 1)
+        halves = self.series.str.split_exact(" ", 1)
         return halves.struct.unnest().cast(pl.Float64).to_numpy()
 
 
@@ -64,10 +68,10 @@ class Ruled(NamedTuple):
     vocabularies: dict[str, Vocabulary]
     columns: dict[str, Ints]  # each row's place in the vocabulary, or -1
 
-    def spelled(self, name: str, texts: Texts | None = None) -> pl.Series:
+    def spelled(self, name: str, texts: pl.Series | None = None) -> pl.Series:
         """For each row its form, or the one of `texts` that stands for it."""
-        forms = self.vocabularies[name].texts if texts is None else texts
-        return forms.series().gather(pl.Series(self.columns[name]).replace(-1, None))
+        forms = self.vocabularies[name].series if texts is None else texts
+        return forms.gather(pl.Series(self.columns[name]).replace(-1, None))
 
-    def take(self, rows: Longs) -> "Ruled":
+    def take(self, rows: Longs | Ints) -> "Ruled":
         return self._replace(columns={n: own.take(rows) for n, own in self.columns.items()})

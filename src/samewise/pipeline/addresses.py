@@ -60,7 +60,7 @@ def address_table(
     place = _places(owner, cluster_within(ruled, owner), is_golden)
     order = stable_order(place)
     order = order.take(stable_order(owner.take(order)))
-    members, ruled = members.take(order), ruled.take(order.astype(np.int64))
+    members, ruled = members.take(order), ruled.take(order)
     cells = in_parallel(
         lambda own: original_cells(own[0], own[1].take(members)), found.claims.values()
     )

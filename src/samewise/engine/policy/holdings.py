@@ -149,8 +149,9 @@ class Holding:
             is_clash &= np.bincount(pair[found == 1], minlength=len(a)).take(pair) == 0
         elif is_clash.any():
             ours, theirs = self.signature.take(x) + pair, self.signature.take(y) + pair
-            in_both = ours[ours == theirs]
-            is_clash &= ~(np.isin(ours, in_both) | np.isin(theirs, in_both))
+            in_both = distinct(mixed(ours[ours == theirs]))
+            for own in (ours, theirs):
+                is_clash[is_clash] = in_both.find(mixed(own[is_clash])) < 0
         differ[pair[is_clash]] = True
         return differ
 

@@ -1,7 +1,7 @@
 """A policy's blocking keys, and the keys that bring together whatever its rules could match."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -9,7 +9,6 @@ import polars as pl
 
 from samewise.arrays.hashing import mixed
 from samewise.arrays.texts import Texts
-from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Longs
 from samewise.engine.lookups import SMALL_JOB, Lookup
 from samewise.engine.policy.comparing import EARTH_METRES
@@ -22,33 +21,47 @@ _GRIDS = 4  # in space, two near points share a cell in one of this many shifted
 _SKETCHES = 20  # keys of two trigrams each; names of similarity 0.6 nearly always share one
 
 
-def _pieces(vocabulary: Vocabulary, size: str) -> Texts:
+def _pieces(vocabulary: Vocabulary, size: int) -> Texts:
     """The first letters of each form, spaces aside. A point is rounded to that many decimals."""
-    if not size:
-        return vocabulary.texts
     if vocabulary.setting.form == "point":
-        rounded = vocabulary.degrees.round(int(size)) + 0.0
+        rounded = vocabulary.degrees.round(size) + 0.0
         return Texts.of(f"{y:.{size}f},{x:.{size}f}" for y, x in rounded.tolist())
-    return vocabulary.texts.without(b" ").cut_to(int(size))
+    return vocabulary.texts.cut_to(2 * size).without(b" ").cut_to(size)
 
 
 def _filled(ruled: Ruled, template: str) -> pl.Series:
     """The template for each row; null if the row lacks one of its values."""
     literals, parts = KEY_PIECE.split(template)[::3], []
     for at, (name, size) in enumerate(KEY_PIECE.findall(template)):
-        texts = ruled.spelled(name, _pieces(ruled.vocabularies[name], size))
-        parts += [pl.lit(literals[at]), pl.lit(texts)]
+        cut = _pieces(ruled.vocabularies[name], int(size)).series() if size else None
+        parts += [pl.lit(literals[at]), pl.lit(ruled.spelled(name, cut))]
     return pl.select(key=pl.concat_str(*parts, pl.lit(literals[-1]))).to_series()
 
 
 def blocking_keys(ruled: Ruled) -> list[pl.Series]:
     """For each key, the first of its templates that each row can fill."""
-    return [
-        pl.select(
-            pl.coalesce(in_parallel(lambda template: _filled(ruled, template), key))
-        ).to_series()
-        for key in ruled.policy.blocking
-    ]
+    keys = []
+    for first, *others in ruled.policy.blocking:
+        keys.append(key := _filled(ruled, first))
+        for template in others:
+            if len(lacking := key.is_null().arg_true()):
+                key.scatter(lacking, _filled(ruled.take(lacking.to_numpy()), template))
+    return keys
+
+
+def _blocking_hashes(ruled: Ruled, key: Sequence[str]) -> Longs:
+    """One of `blocking_keys` as a hash, which takes no strings to make."""
+
+    def hashes(name: str, size: str) -> Longs:
+        vocabulary = ruled.vocabularies[name]
+        return by_row(
+            ruled, name, _pieces(vocabulary, int(size)).hashes() if size else vocabulary.hashes
+        )
+
+    filled = (
+        _combined([hashes(*piece) for piece in KEY_PIECE.findall(template)], []) for template in key
+    )
+    return reduce(lambda first, later: np.where(first, first, later), filled)
 
 
 def by_row(ruled: Ruled, name: str, of_form: Longs) -> Longs:
@@ -130,9 +143,10 @@ def _sketch_keys(ruled: Ruled, name: str) -> dict[Lookup, Longs]:
 def policy_keys(ruled: Ruled, records: int) -> dict[Lookup, Longs]:
     """A hash for each row, or 0, in the keys that suit a job of this many records."""
     policy, keys = ruled.policy, _rule_keys(ruled)
-    for at, texts in enumerate(blocking_keys(ruled)):
-        lookup = Lookup(f"blocking {at}", not policy.own_candidates, None)
-        keys[lookup] = Texts.of_series(texts).hashes() * texts.is_not_null().to_numpy()
+    for at, key in enumerate(policy.blocking):
+        keys[Lookup(f"blocking {at}", not policy.own_candidates, None)] = _blocking_hashes(
+            ruled, key
+        )
     if policy.own_candidates and records <= SMALL_JOB:
         for name in sorted({rule.similar for rule in policy.rules if rule.similar}):
             keys |= _sketch_keys(ruled, name)

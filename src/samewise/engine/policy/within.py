@@ -3,6 +3,7 @@
 import numpy as np
 
 from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.runs import neighbours, stable_order
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.candidates import pairs_within
 from samewise.engine.constraints import Constraints
@@ -36,6 +37,18 @@ def _crowds(cells: Longs, group: Ints) -> Ints:
     return distinct_pairs(pairs[np.bincount(numbered.codes).take(numbered.codes) > _CROWD])
 
 
+def _candidates(ruled: Ruled, group: Ints) -> tuple[Ints, Ints]:
+    """The engine's own are all the pairs of a small group."""
+    is_small = (np.bincount(group).take(group) <= _CROWD) & ruled.policy.own_candidates
+    small, large = (np.flatnonzero(own).astype(np.int32) for own in (is_small, ~is_small))
+    small = small.take(stable_order(group.take(small)))
+    every = small.take(neighbours(group.take(small), _CROWD - 1))
+    keyed = pairs_within(policy_keys(ruled.take(large), len(group)), group.take(large))
+    return np.append(every[:, 0], large.take(keyed[0])), np.append(
+        every[:, 1], large.take(keyed[1])
+    )
+
+
 def cluster_within(ruled: Ruled, group: Ints) -> Ints:
     """For each row, one row that stands for its cluster, whatever order the rows came in."""
     rows, cluster = (
@@ -49,7 +62,7 @@ def cluster_within(ruled: Ruled, group: Ints) -> Ints:
     order = np.argsort(np.where(cells, cells >> 32 << 32 | content & 0xFFFFFFFF, content))
     rows, ruled, group = rows.take(order), ruled.take(order), group.take(rows.take(order))
     book = Rulebook.of(ruled, np.arange(len(rows), dtype=np.int32))
-    edges = judge_by_rules(book, *pairs_within(policy_keys(ruled, len(rows)), group))
+    edges = judge_by_rules(book, *_candidates(ruled, group))
     edges, crowds = strongest_first(edges, content.take(order)), _crowds(cells.take(order), group)
     cluster[rows] = rows.take(merge_by_rules(book, group, edges, Constraints(crowds)).entity)
     return cluster

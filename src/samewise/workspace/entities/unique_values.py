@@ -27,7 +27,7 @@ def _holders(outcome: Outcome) -> Iterator[pl.DataFrame]:
             holding, vocabulary = book.given[name], book.given[name].vocabulary
             records = population.members.take(packed.record_of_node.take(holding.node))
             columns = {
-                "text": vocabulary.texts.series().gather(holding.form),
+                "text": vocabulary.series.gather(holding.form),
                 "type": population.entity_type,
                 "value": name,
                 "scope": vocabulary.scope.take(holding.form),
