@@ -133,3 +133,27 @@ def test_a_table_without_names_says_why_nothing_merged():
 def test_a_name_column_that_is_set_may_be_empty(frame):
     settings = samewise.Settings(sources={"frame1": {"columns": {"who": {"kind": "any_name"}}}})
     assert samewise.resolve(frame("who,city\n,Leeds"), config=settings).entities.height == 1
+
+
+@pytest.mark.parametrize("header", ["tier", "hall"])
+def test_a_category_that_sounds_like_surnames_is_no_part_of_the_name(reading, header):
+    found = reading(f"name,{header}\nUlmros,Gold\nUlmros,Silver\nKirdel,Gold")
+    assert found == {"name": "company_name", header: "category"}
+
+
+def test_a_given_name_still_pairs_with_an_unlabelled_surname(reading):
+    found = reading("name,c2\nMaria,Smith\nJames,Miller\nMaria,Jones")
+    assert found == {"name": "person_name/given", "c2": "person_name/family"}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("name\nRedesign B.V.\nUlmros S.p.A.", "company_name"),
+        ("name,jurisdiction\nUlmros Robotics,NL\nBlue River,NL", "company_name"),
+        ("name,jurisdiction\nMaria Keller,NL\nJames Miller,NL", "person_name"),
+        ("name\nVossberg S.A.\nOkonkwo J.P.\nHalvorsen T.R.", "person_name"),
+    ],
+)
+def test_dotted_legal_forms_and_a_jurisdiction_speak_for_companies(reading, text, kind):
+    assert reading(text)["name"] == kind

@@ -396,3 +396,9 @@ def test_roles_under_other_headers(kyc, header):
 def test_a_legal_form_in_signs_is_no_difference(kyc):
     found = kyc(COMPANY, "华信技术,cn", "华信技术有限公司,cn").explain("1", "2")
     assert {own.value: own.agreement for own in found.policy.values}["signs"] == "compatible"
+
+
+def test_the_plainest_list_of_companies(kyc):
+    result = kyc("name,jurisdiction,risk", "Redesign B.V.,NL,High", "Redesign B.V.,NL,Low")
+    found = result.explain("1", "2")
+    assert (found.outcome, found.policy.left_keys.blocking) == ("merge", ["nl:red"])

@@ -20,7 +20,7 @@ from samewise.pipeline.explanation import Explanation, explain_pair, with_verdic
 from samewise.pipeline.job import Job
 from samewise.pipeline.population import resolve_populations
 from samewise.pipeline.summary import Summary, summarise
-from samewise.schema.adjudication import Adjudicator, Verdict
+from samewise.schema.adjudication import Adjudicator
 from samewise.schema.progress import Progress
 from samewise.schema.settings import EntityType, Settings
 
@@ -123,17 +123,10 @@ class Result:
         """Why two records, each given as `SOURCE:ID`, are together or apart."""
         pair = self._records.find(left), self._records.find(right)
         names = [self._entities.names[int(self._entities.of_record[record])] for record in pair]
-        found, asked = (
-            explain_pair(self._records, self._populations, pair, names),
-            self._adjudication,
-        )
-        reference, answers = (
-            self._records.reference,
-            zip(asked.pairs, asked.answers, strict=True) if asked else (),
-        )
-        return with_verdicts(
-            found, (Verdict(reference(a), reference(b), own) for (a, b), own in answers)
-        )
+        found = explain_pair(self._records, self._populations, pair, names)
+        if self._adjudication is None:
+            return found
+        return with_verdicts(found, self._adjudication.verdicts(self._records))
 
     def editions(
         self, *, by: str | None = None, between: tuple[str, str] | None = None
@@ -150,7 +143,7 @@ class Result:
             further.append("verdicts")
         check_destination(folder, self._job.input_paths, [f"{name}.csv" for name in further])
         obeyed = {decision.content for decision in self._decisions}
-        for name in {"review", "verdicts"} & {"review", *further}:
+        for name in ("review", "verdicts") if "verdicts" in further else ("review",):
             check_none_is_lost(
                 folder / f"{name}.csv",
                 lambda decision: decision.verdict == "unsure" or decision.content in obeyed,

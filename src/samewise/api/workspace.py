@@ -190,10 +190,8 @@ class Workspace:
         with self._catalog() as catalog:
             reading = stored_settings(catalog.db)[1]
             llm = LlmAdjudicator(reading.llm_with(budget), self._progress, dry_run=dry_run)
-            asked, answers = (
-                adjudicating.open_questions(catalog, reading),
-                adjudicating.stored_answers(catalog.db),
-            )
+            asked = adjudicating.open_questions(catalog, reading)
+            answers = adjudicating.stored_answers(catalog.db)
         questions, report = [own.question for own in asked], Report(None, dry_run=dry_run)
         try:
             consultation = llm.consult(questions, answers)[1]

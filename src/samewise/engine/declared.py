@@ -64,10 +64,8 @@ def cluster(
     unsure = constraints.unsure
     while True:
         clusters = _merge_as_declared(merge, size, edges, constraints, carries)
-        has_merged, is_void = (
-            np.equal(*clusters.entity.take(unsure).T),
-            _contradicted(clusters, constraints),
-        )
+        has_merged = np.equal(*clusters.entity.take(unsure).T)
+        is_void = _contradicted(clusters, constraints)
         if not (has_merged.any() or is_void.any()):
             break
         also_apart = np.concatenate([constraints.also_apart, unsure[has_merged]])

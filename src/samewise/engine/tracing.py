@@ -26,6 +26,7 @@ from samewise.fields.compare.levels import PART
 
 Outcome = Literal["merge", "review", "separate"]
 _TOO_WEAK = "the evidence is too weak"
+_UNDECIDED = f"{_TOO_WEAK} to merge and too strong to dismiss"
 
 
 class Link(NamedTuple):
@@ -128,9 +129,8 @@ def _apart_by_policy(
         ruling = next(iter(between[between["action"] > SEPARATE]), ruling)
     fired = int(ruling["rule"] if ruling["rule"] >= 0 else ruling["pair_rule"])
     has_fired = fired < len(book.policy.rules) or ruling["band"] >= 0
-    return describe_ruling(book.policy, ruling), rule_name(
-        book.policy, fired
-    ) if has_fired else None
+    rule = rule_name(book.policy, fired) if has_fired else None
+    return describe_ruling(book.policy, ruling), rule
 
 
 def _apart_by_evidence(resolution: Resolution, sides: list[Ints], barrier: int) -> str:
@@ -150,20 +150,12 @@ def _apart_by_evidence(resolution: Resolution, sides: list[Ints], barrier: int) 
 def _why_apart(resolution: Resolution, a: int, b: int) -> tuple[Outcome, str, str | None]:
     entity, edges, book = resolution.clusters.entity, resolution.clusters.edges, resolution.rulebook
     between = edges[_between(resolution, ends_of(edges), a, b)]
-    for task, action in zip(*open_edges(resolution, between), strict=True):
-        if book:
-            rule = rule_name(book.policy, task["pair_rule"])
-            return (
-                "separate" if action == KEEP else "review",
-                describe_ruling(book.policy, task),
-                rule,
-            )
-        obstacle = describe_rule(resolution, task["rule"])
-        return (
-            "review",
-            obstacle or "the evidence is too weak to merge and too strong to dismiss",
-            None,
-        )
+    tasks, actions = open_edges(resolution, between)
+    if len(tasks) and book:
+        reason, rule = describe_ruling(book.policy, tasks[0]), tasks[0]["pair_rule"]
+        return "separate" if actions[0] == KEEP else "review", reason, rule_name(book.policy, rule)
+    if len(tasks):
+        return "review", describe_rule(resolution, tasks[0]["rule"]) or _UNDECIDED, None
     sides = [np.flatnonzero(entity == entity[node]).astype(np.int32) for node in (a, b)]
     barrier = _barrier(resolution, *sides)
     reason, fired = (

@@ -163,6 +163,11 @@ def _annotate(words: Words) -> Words:
     return words.flagged(known, KNOWN).flagged(place, SIBLING_MARK)
 
 
+def has_legal_form(words: Words) -> Mask:
+    """For each value. One spelled in initials may be a person's, as in "Voss S.A."."""
+    return np.greater_equal(_split_legal_form(words)[1], 0)
+
+
 def looks_corporate(words: Words) -> Mask:
     """For each value: it has a legal form, or a word that only businesses use."""
     business = lexicon("company_terms", "business").holds(words)

@@ -30,8 +30,8 @@ def is_placeholder(cells: Texts) -> tuple[Mask, Mask]:
 
 @cache
 def null_numbers() -> Lexicon:
-    """Only zeros or only nines."""
-    return Lexicon(Texts.of(["0", *("9" * size for size in range(4, 21))]))
+    """Only zeros, or three or more nines."""
+    return Lexicon(Texts.of(["0", *("9" * size for size in range(3, 21))]))
 
 
 @cache

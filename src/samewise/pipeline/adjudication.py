@@ -1,5 +1,6 @@
 """Put undecided pairs to an LLM, and resolve again with its verdicts."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from samewise.schema.adjudication import (
     AnswerCache,
     Consultation,
     Question,
+    Verdict,
 )
 from samewise.schema.settings import EntityType, Settings
 
@@ -37,6 +39,10 @@ class Adjudication(NamedTuple):
     pairs: Ints  # [n, 2] records that have an answer
     answers: list[Answer]
     consultation: Consultation
+
+    def verdicts(self, records: Records) -> Iterator[Verdict]:
+        for (a, b), answer in zip(self.pairs, self.answers, strict=True):
+            yield Verdict(records.reference(a), records.reference(b), answer)
 
 
 def _is_compared(claims: Claims, settings: Settings, entity_type: EntityType) -> bool:

@@ -216,11 +216,8 @@ class Settings(Strict):
         return self._checked({**dict(self), **changes}, "settings")
 
     def llm_with(self, budget: int | None) -> Llm:
-        return (
-            self.llm
-            if budget is None
-            else self.changed({"llm": dict(self.llm) | {"budget": budget}}).llm
-        )
+        changes = {} if budget is None else {"budget": budget}
+        return self.changed({"llm": dict(self.llm) | changes}).llm
 
     def to_toml(self) -> str:
         """The text of a settings.toml that reads back as these settings."""

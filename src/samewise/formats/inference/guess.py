@@ -150,14 +150,10 @@ def _qualifies_identifier(guess: Guess) -> bool:
 
 def _names_countries(guess: Guess) -> bool:
     """As under "Country/Region" and "Location". Short codes could be states."""
-    is_place = any(map(guess.hinted, ("region", "address")))
-    return (
-        is_place
-        and KINDS["country"].recognises(guess.sample)
-        >= 0.9
-        > 2 * KINDS["region"].recognises(guess.sample)
-        and guess.sample.share_matching(r"...?") < 0.5
-    )
+    if not any(map(guess.hinted, ("region", "address"))):
+        return False
+    country, region = (KINDS[kind].recognises(guess.sample) for kind in ("country", "region"))
+    return country >= 0.9 and max(region, guess.sample.share_matching(r"...?")) < 0.5
 
 
 def _by_header(guess: Guess) -> bool:
@@ -171,7 +167,7 @@ def _by_header(guess: Guess) -> bool:
             guess.become_untyped()
             return True
         if (hint.weak or hint.kind == "region") and _names_countries(guess):
-            guess.become("country", field=hint.field if hint.kind == "country" else None)
+            guess.become("country")
             return True
         if _fits(hint, guess):
             guess.become(hint.kind, hint.part, hint.field)

@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.words import HAS_DIGIT
-from samewise.fields.company_name import looks_corporate
+from samewise.fields.company_name import has_legal_form, looks_corporate
 from samewise.fields.kind import Sample
 from samewise.fields.lexicon import frequencies
-from samewise.fields.person_name import given_lean, looks_personal
+from samewise.fields.person_name import given_lean, looks_personal, share_listed
+from samewise.formats.headers import header_words
 from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
 from samewise.formats.mapping import name_kind
 from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, EntityType
 
 _PERSONAL_KINDS = ("birth_date", "gender")
 _CORPORATE_KINDS = ("website", "register_number")
+_REGISTRY_WORDS = {"jurisdiction", "incorporation", "lei"}
 
 
 class NameMix(NamedTuple):
@@ -35,6 +37,9 @@ class NameMix(NamedTuple):
     def _of_one(cls, guess: Guess) -> "NameMix":
         words = guess.sample.words
         corporate, sizes = looks_corporate(words), np.bincount(words.owner, minlength=words.count)
+        formed = has_legal_form(words) & ~looks_personal(words)
+        if 2 * formed.sum() >= words.count:  # so many people's initials would not spell one
+            corporate |= formed
         possible = ~corporate & (sizes >= 2) & (sizes <= 4)
         trade_word = frequencies("company_words").bits(words.hash) < 10
         possible[words.owner[trade_word & ~frequencies("family_names").holds(words)]] = False
@@ -47,7 +52,10 @@ def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]
     corporate, personal = (count / max(mix.total, 1) for count in (mix.corporate, mix.personal))
     kinds = {guess.kind for guess in others}
     about_people = bool(kinds.intersection(_PERSONAL_KINDS))
-    about_companies = bool(kinds.intersection(_CORPORATE_KINDS)) and not about_people
+    is_registered = any(_REGISTRY_WORDS.intersection(header_words(g.header)) for g in others)
+    about_companies = (
+        is_registered or bool(kinds.intersection(_CORPORATE_KINDS))
+    ) and not about_people
     unlisted_people = mix.could_be_personal > 0.85 * mix.total and not about_companies
     if any(g.kind == "register_number" and g.fill_rate > 0.9 for g in others) and not about_people:
         return "company_name", "company"
@@ -157,6 +165,10 @@ def _complete_parts(names: list[Guess]) -> None:
     """Beside a surname column, a "name" of one word is the given name, and the reverse."""
     missing = {"given", "family"} - {g.part for g in names}
     short = [g for g in names if g.kind == ANY_NAME and g.by_header and g.words_per_cell < 1.7]
+    if not any(g.by_header for g in names if g.part != "whole"):
+        # "Gold" and "Silver" are surnames too, so then the name itself must look the part.
+        lists = [f"{part}_names" for part in missing]
+        short = [g for g in short if any(share_listed(g.sample, own) >= 0.5 for own in lists)]
     if len(missing) == 1 and short:
         short[0].become("person_name", missing.pop())
     if not {"given", "family", "whole"} & {g.part for g in names if g.kind != "company_name"}:

@@ -11,7 +11,6 @@ from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.store import bulk, tables
-from samewise.workspace.store.queries import among
 
 _TABLE = tables.unique_values
 _KEY = {"text": pl.String, "type": pl.String, "value": pl.String, "scope": pl.Int64}
@@ -68,13 +67,7 @@ def save_unique_values(
         marks = pl.concat([held, marks.filter(~pl.col("shared_by").is_in(events))]).unique()
         op.db.execute(sa.delete(_TABLE).where(_TABLE.c.entity.is_(None)))
         bulk.insert(op.db, _TABLE, marks)
-    is_whole = outcome is not None and outcome.is_whole
-    earlier = (
-        _TABLE.c.entity.is_not(None)
-        if is_whole
-        else among(op.db, _TABLE.c.entity, moves["before"].drop_nulls().unique())
-    )
-    op.db.execute(sa.delete(_TABLE).where(earlier))
+    bulk.delete(op.db, _TABLE.c.entity, moves["before"].drop_nulls().unique())
     owned = holders.filter(shared=0).join(moves, on="record").select(*_KEY, entity="after")
     bulk.insert(op.db, _TABLE, owned.unique().sort("text"))
     new = _new_marks(op, holders.filter(shared=SPLIT).join(marks, on=list(_KEY), how="anti"))

@@ -95,10 +95,9 @@ def _conflict(catalog: Catalog, row: Row) -> Conflict:
 
 
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:
+    tasks = sa.select(tables.tasks).where(tables.tasks.c.state != KEPT)
     queries = {
-        "tasks": sa.select(tables.tasks)
-        .where(tables.tasks.c.state != KEPT)
-        .order_by(tables.tasks.c.score.desc()),
+        "tasks": tasks.order_by(tables.tasks.c.score.desc()),
         "conflicts": sa.select(tables.conflicts).where(tables.conflicts.c.settled_by.is_(None)),
         "mutations": sa.select(tables.mutations).where(tables.mutations.c.state == "held"),
         "gaps": sa.select(tables.gaps),
