@@ -90,6 +90,11 @@ def test_a_contested_number_falls_back_to_the_name(kyc, letters):
     assert (found.rule, found.policy.left_keys.confidence) == ("equal name", 0.70)
 
 
+def _name_similarity(one, two, trigrams, words):
+    by_letters = JaroWinkler.similarity(one, two) + Levenshtein.normalized_similarity(one, two)
+    return (by_letters + trigrams + words) / 4
+
+
 def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
     result = kyc(
         COMPANY,
@@ -97,13 +102,7 @@ def test_a_companys_score_is_the_weighted_mean_of_the_parts_that_both_have(kyc):
         "Ulmros Sonar,nl,55120983,Ann Voss;Cy Holl,Quillon|Zanpol|Ely|Hull",
         "Ulmros Sonar",
     )
-    one, two = "ulmros radar", "ulmros sonar"
-    name = (
-        JaroWinkler.similarity(one, two)
-        + Levenshtein.normalized_similarity(one, two)
-        + 8 / 18
-        + 1 / 2
-    ) / 4
+    name = _name_similarity("ulmros radar", "ulmros sonar", trigrams=8 / 18, words=1 / 2)
     whole = 0.40 * name + 0.30 * 0 + 0.15 * 1 + 0.15 * (1 / 2 + 1 / 4) / 2
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000
@@ -116,13 +115,7 @@ def test_a_persons_score(kyc):
         "Anna Voss,1971,DE,Ulmros;Zanpol,director;owner;pilot",
         "Anna Voss,,,,director",
     )
-    one, two = "ann voss", "anna voss"
-    name = (
-        JaroWinkler.similarity(one, two)
-        + Levenshtein.normalized_similarity(one, two)
-        + 8 / 11
-        + 1 / 2
-    ) / 4
+    name = _name_similarity("ann voss", "anna voss", trigrams=8 / 11, words=1 / 2)
     whole = 0.40 * name + 0.30 * 0.5 + 0.15 * 0 + 0.15 * (1 / 2 + 1 / 3) / 2
     assert result.explain("1", "2").probability == math.floor(whole * 10_000) / 10_000
     assert result.explain("1", "3").probability == math.floor(name * 10_000) / 10_000

@@ -196,9 +196,9 @@ class Workspace:
         try:
             consultation = llm.consult(questions, answers)[1]
         finally:  # an interruption must not lose the answers that were paid for
-            keyed = zip(asked, map(llm.key_of, questions), strict=True)
+            keyed = () if dry_run else zip(asked, map(llm.key_of, questions), strict=True)
             found = [(own, key, answers[key]) for own, key in keyed if key in answers]
-            if found and not dry_run:
+            if found:
                 with self._operation(why) as op:
                     report = self._settled(op, adjudicating.store_verdicts(op, found))
         return dataclasses.replace(report, llm=consultation)

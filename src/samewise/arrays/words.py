@@ -251,8 +251,4 @@ class Words:
 
     def strings(self, between: str = " ") -> list[str | None]:
         """Each value as one string; None for a value with none."""
-        values: list[str | None] = [None] * self.count
-        spelled = Texts.of_spans(self.text, self.start, self.size).strings()
-        for owner, word in zip(self.owner.tolist(), spelled, strict=True):
-            values[owner] = f"{values[owner]}{between}{word}" if values[owner] else word
-        return values
+        return [text.replace(" ", between) or None for text in self.texts().strings()]

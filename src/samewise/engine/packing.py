@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.hashing import mixed, salt_of
+from samewise.arrays.hashing import distinct, mixed, salt_of
 from samewise.arrays.runs import offsets_of, ranges, run_starts, stable_order
 from samewise.arrays.threads import both, in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Table
@@ -86,6 +86,14 @@ class Packed:
         starts = self.row_starts.take(nodes)
         sizes = self.row_starts.take(nodes + 1) - starts
         return ranges(starts, sizes), sizes
+
+    def node_pairs(self, rows: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+        """The distinct pairs of nodes behind distinct pairs of rows."""
+        if len(self.node_of_row) == self.size:
+            return rows
+        a, b = (self.node_of_row.take(side) for side in rows)
+        once = distinct(mixed(mixed(a) + b)).firsts
+        return a.take(once), b.take(once)
 
     def profiles(self, slots: Table, nodes: Ints | Longs, groups: Ints | None = None) -> Ints:
         """The profile of each node, or of each group of nodes."""

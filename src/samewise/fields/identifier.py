@@ -1,14 +1,13 @@
 """Numbers that an authority or a system gave to someone, with their scheme and jurisdiction."""
 
 import re
-import string
 from dataclasses import replace
 
 import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Floats
-from samewise.arrays.words import ALPHANUMERIC, HAS_DIGIT, UNBROKEN, Words, alphabet
+from samewise.arrays.words import HAS_DIGIT, UNBROKEN, Words
 from samewise.fields import keys
 from samewise.fields.compare.comparers import IDENTIFIER
 from samewise.fields.compare.levels import CLOSE, DIFFERENT, OVERLAP
@@ -28,11 +27,12 @@ from samewise.fields.kind import (
 )
 from samewise.fields.lexicon import Lexicon
 from samewise.fields.placeholders import dummy_numbers, without_leading_zeros
+from samewise.fields.text_form import visible_except
 from samewise.schema.settings import Column
 
 _PARTS = ("whole", "jurisdiction", "scheme")
 _NO_CODE = re.compile(r"0*|-\d")
-_CODES = alphabet(ALPHANUMERIC + string.punctuation, skip=" ")
+_CODES = visible_except(" ")
 
 
 def read_numbers(cells: Texts, dummies: Lexicon) -> Words:

@@ -47,6 +47,11 @@ class Claims:
     origin: Ints
     row: Ints
 
+    @property
+    def is_own(self) -> Mask:
+        """For each claim: its column really holds this field, and does not only stand in."""
+        return np.array([not origin.feed.stands_in for origin in self.origins]).take(self.origin)
+
     def keep(self, mask: Mask) -> "Claims":
         at = np.flatnonzero(mask)
         return replace(
@@ -192,6 +197,5 @@ def has_field(records: Records, fields: list[Claims], name: str) -> Mask:
     """For each record, whether a column of its own gives it a usable value in this field."""
     has = np.zeros(len(records), np.bool_)
     for claims in (c for c in fields if c.field.name == name):
-        is_own = np.array([not origin.feed.stands_in for origin in claims.origins])
-        has[claims.record[is_own.take(claims.origin)]] = True
+        has[claims.record[claims.is_own]] = True
     return has

@@ -59,10 +59,7 @@ def questions_about(
     shown: dict[int, dict[str, str]] = {record: {} for record in chosen.tolist()}
     for entity_type, own in fields.items():
         compared = [c for c in in_reading_order(own) if _is_compared(c, settings, entity_type)]
-        own_cells = [
-            c.keep(~np.take([o.feed.stands_in for o in c.origins], c.origin)) for c in compared
-        ]
-        for column in record_values(own_cells, chosen, len(records)):
+        for column in record_values([c.keep(c.is_own) for c in compared], chosen, len(records)):
             for values, text in zip(shown.values(), column, strict=True):
                 if text is not None:
                     values.setdefault(column.name, text)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.types import Longs
 from samewise.engine.policy.judging import ASK, KEEP, REVIEW
 from samewise.engine.review import review_pairs
@@ -35,9 +34,8 @@ def candidate_table(records: Records, populations: list[Population]) -> pl.DataF
     parts = [pl.DataFrame(schema={**dict.fromkeys(PAIR_COLUMNS, pl.String), "merged": pl.Boolean})]
     for population in populations:
         resolution = population.resolution
-        left, right = (resolution.packed.node_of_row.take(rows) for rows in resolution.candidates)
-        once = distinct(mixed(mixed(left) + right)).firsts
-        left, right, entity = left.take(once), right.take(once), resolution.clusters.entity
+        left, right = resolution.packed.node_pairs(resolution.candidates)
+        entity = resolution.clusters.entity
         sides = [
             population.members.take(resolution.packed.record_of_node.take(n)) for n in (left, right)
         ]

@@ -2,9 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
-from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.types import Ints
 from samewise.engine.clustering import Clusters
 from samewise.engine.constraints import Constraints
@@ -16,20 +13,12 @@ from samewise.engine.policy.rulebook import Rulebook
 from samewise.fields.ruled import Ruled
 
 
-def _node_pairs(packed: Packed, rows: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
-    if len(packed.node_of_row) == packed.size:
-        return rows
-    a, b = (packed.node_of_row.take(side) for side in rows)
-    once = distinct(mixed(a.astype(np.int64) << 32 | b)).firsts
-    return a.take(once), b.take(once)
-
-
 def apply_policy(
     packed: Packed, ruled: Ruled, candidates: tuple[Ints, Ints], constraints: Constraints
 ) -> tuple[Clusters, Rulebook]:
     """A unique value that ends in two entities stops matching, and they are formed again."""
     marks = (mark for mark in constraints.shared if mark.entity_type == packed.entity_type)
-    book, pairs = Rulebook.of(ruled, packed.node_of_row, marks), _node_pairs(packed, candidates)
+    book, pairs = Rulebook.of(ruled, packed.node_of_row, marks), packed.node_pairs(candidates)
     while True:
         edges = strongest_first(judge_by_rules(book, *pairs), packed.content_hash)
         merge = partial(merge_by_rules, book, packed.source)

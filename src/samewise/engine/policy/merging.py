@@ -111,8 +111,7 @@ class _Merger:
 
 def strongest_first(edges: Table, content: Longs) -> Table:
     """Merges, then tasks, then the rest. Ties go by the `content` of the nodes."""
-    ends = edges["left"].astype(np.int64) << 32 | edges["right"]
-    order = np.argsort(ends, kind="stable")
+    order = np.argsort(pair_codes(ends_of(edges)), kind="stable")
     tier = np.argsort(_URGENCY).take(edges["action"])
     salt = (content.take(edges["left"]) + content.take(edges["right"])) >> 40 & 63
     rank = (tier * (SCALE + 1) + SCALE - edges["score"]) * 64 + salt

@@ -81,8 +81,10 @@ def open_questions(catalog: Catalog, settings: Settings) -> list[Asking]:
 
 def renew_verdicts(op: Operation, updated: list[int]) -> None:
     """A verdict outlasts a change to its records that leaves what the LLM saw as it was."""
+    if not updated:
+        return
     concerned = sa.or_(*(among(op.db, end, updated) for end in VERDICTS[_PAIR]))
-    rows = op.db.execute(sa.select(tables.verdicts).where(concerned)).all() if updated else []
+    rows = op.db.execute(sa.select(tables.verdicts).where(concerned)).all()
     found = op.catalog.rows(
         tables.records.c.number,
         {end for row in rows for end in (row.left_record, row.right_record)},

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
-from samewise.engine.policy.rulebook import SPLIT
+from samewise.engine.policy.rulebook import MATCHES, SPLIT
 from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
@@ -68,7 +68,7 @@ def save_unique_values(
         op.db.execute(sa.delete(_TABLE).where(_TABLE.c.entity.is_(None)))
         bulk.insert(op.db, _TABLE, marks)
     bulk.delete(op.db, _TABLE.c.entity, moves["before"].drop_nulls().unique())
-    owned = holders.filter(shared=0).join(moves, on="record").select(*_KEY, entity="after")
+    owned = holders.filter(shared=MATCHES).join(moves, on="record").select(*_KEY, entity="after")
     bulk.insert(op.db, _TABLE, owned.unique().sort("text"))
     new = _new_marks(op, holders.filter(shared=SPLIT).join(marks, on=list(_KEY), how="anti"))
     bulk.insert(op.db, _TABLE, new)
