@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from samewise.api.result import Result
     from samewise.api.workspace import Workspace
     from samewise.formats.dataset import Dataset
+    from samewise.ownership.result import Ownership
     from samewise.pipeline.explanation import Explanation
     from samewise.schema.presets import preset
     from samewise.schema.settings import Settings
@@ -39,6 +40,7 @@ __all__ = [
     "Explanation",
     "InputError",
     "OutputError",
+    "Ownership",
     "Profile",
     "Report",
     "Result",
@@ -62,6 +64,7 @@ _HOMES = {
     "Dataset": "formats.dataset",
     "Evaluation": "api.evaluation",
     "Explanation": "pipeline.explanation",
+    "Ownership": "ownership.result",
     "Profile": "api.profiling",
     "Report": "workspace.reports",
     "Result": "api.result",

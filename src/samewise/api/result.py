@@ -19,6 +19,7 @@ from samewise.pipeline.editions import Editions, count_editions
 from samewise.pipeline.explanation import Explanation, explain_pair, with_verdicts
 from samewise.pipeline.job import Job
 from samewise.pipeline.population import resolve_populations
+from samewise.pipeline.relationships import no_relationships, relate, relationship_table
 from samewise.pipeline.summary import Summary, summarise
 from samewise.schema.adjudication import Adjudicator
 from samewise.schema.progress import Progress
@@ -35,9 +36,10 @@ class Result:
         progress: Progress,
         adjudicator: Adjudicator | None = None,
     ) -> None:
-        self._job = job
         self._decisions = [decision for path in decision_files for decision in read_decisions(path)]
-        records = group_rows(job.sheets, job.settings)
+        related = relate(group_rows(job.sheets, job.settings), job.related, job.settings)
+        records, self._statements = related.records, related.statements
+        self._job = replace(job, warnings=job.warnings + related.warnings)
         decided = decided_constraints(self._decisions, records)
         self._records, constraints = constrain(records, decided, job.settings)
         self._populations = resolve_populations(self._records, job.settings, constraints, progress)
@@ -108,6 +110,17 @@ class Result:
         return tables.related_table(self._fields, entities.of_record, entities.names, names)
 
     @cached_property
+    def relationships(self) -> pl.DataFrame:
+        """Who owns, directs or employs whom, as stated, with the entity at each end."""
+        if (statements := self._statements) is None:
+            return no_relationships()
+        addresses, entities = (
+            self.clusters["source"] + ":" + self.clusters["id"],
+            self.clusters["entity"],
+        )
+        return relationship_table(statements, addresses.gather, entities.gather)
+
+    @cached_property
     def candidates(self) -> pl.DataFrame:
         """Every pair of records that was compared, and whether they ended in one entity."""
         return pair_tables.candidate_table(self._records, self._populations)
@@ -138,7 +151,7 @@ class Result:
     def write(self, folder: str | Path) -> None:
         """Write the result files, all of them or none."""
         folder = Path(folder)
-        further = policy_tables(self.settings)
+        further = policy_tables(self.settings) + ["relationships"] * (self._statements is not None)
         if self._adjudication and not self._adjudication.consultation.dry_run:
             further.append("verdicts")
         check_destination(folder, self._job.input_paths, [f"{name}.csv" for name in further])
@@ -159,5 +172,7 @@ class Result:
             "clusters.csv": lambda: self.clusters,
             "settings.toml": self.settings.to_toml,
         }
-        guard_cells = "verdicts" in further or self._records.may_hold_formulas()
+        guard_cells = (
+            bool({"verdicts", "relationships"} & {*further}) or self._records.may_hold_formulas()
+        )
         write_folder(folder, files, guard_cells)

@@ -4,12 +4,13 @@ import dataclasses
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from samewise.schema.errors import InputError
-from samewise.schema.progress import Progress, silent
+from samewise.schema.progress import COMPILING, Progress, silent
 from samewise.schema.verdicts import verdict_of
 from samewise.workspace.catalog import Catalog, as_number
 from samewise.workspace.reading.entity import Entity, entity_asked_for, show
@@ -19,8 +20,10 @@ from samewise.workspace.reports import Report, report_of
 from samewise.workspace.store.database import Database
 
 if TYPE_CHECKING:
+    from samewise.ownership.result import Ownership
     from samewise.pipeline.editions import Editions
     from samewise.pipeline.explanation import Explanation
+    from samewise.schema.mirror import Synced
     from samewise.schema.settings import Settings
     from samewise.workspace.changes import Changes
     from samewise.workspace.exporting import Export
@@ -164,10 +167,15 @@ class Workspace:
             return self._settled(op, decide_pairs(op, [Asked(a, b, verdict)]))
 
     def import_decisions(self, review: str | Path, *, why: str | None = None) -> Report:
-        """Make the decisions in an edited review.csv, all of them or none."""
+        """Make the decisions in a review.csv or in nomenklatura's judgements, all or none."""
         from samewise.formats.decisions import read_decisions
+        from samewise.formats.exchange.judgements import read_judgements
+        from samewise.workspace.deciding.judgements import asked_by
         from samewise.workspace.deciding.pairs import asked_in, decide_pairs
 
+        if (judgements := read_judgements(Path(review))) is not None:
+            with self._operation(why) as op:
+                return self._settled(op, decide_pairs(op, asked_by(op, judgements)))
         decisions = read_decisions(Path(review))
         with self._operation(why) as op:
             if not decisions:
@@ -218,10 +226,13 @@ class Workspace:
             return self._settled(op, rekey(op, old, new))
 
     def pick(self, record: str, field: str, *, why: str | None = None) -> Report:
-        """Settle a conflict in favour of this record's value."""
+        """Settle a conflict in favour of this record's value, or of this statement's "share"."""
         from samewise.workspace.deciding.values import check_picked, pick_value
+        from samewise.workspace.relating.disputes import pick_share
 
         with self._operation(why) as op:
+            if field == "share" and (changes := pick_share(op, record)):
+                return self._settled(op, changes)
             winner = op.catalog.live_record(record)
             report = self._settled(op, pick_value(op, winner, field))
             check_picked(op, winner, field)
@@ -279,18 +290,87 @@ class Workspace:
         with self._catalog() as catalog:
             return explain(catalog, self._index, left, right, self._progress)
 
+    def ubo(
+        self,
+        reference: str | None = None,
+        *,
+        threshold: float | None = None,
+        strict: bool = False,
+        depth: int | None = None,
+        as_of: str | date | None = None,
+        paths: int | None = None,
+        config: "str | Path | Settings | None" = None,
+        folder: str | Path | None = None,
+    ) -> "Ownership":
+        """The beneficial owners and risk flags of a company, or without one of all companies.
+
+        Args:
+            threshold: The percentage that makes an owner, in place of the setting (25).
+            strict: Use the strict threshold (10).
+            depth: The most links to follow, in place of the setting (10).
+            as_of: The day to answer for; by default today.
+            paths: The most paths to give for an owner; by default 25, or 3 for all companies.
+            config: Settings whose [ownership] applies to this answer alone.
+            folder: Where to write owners.csv, flags.csv and scores.csv.
+        """
+        from samewise.api.ownership import find_owners, write_owners
+        from samewise.arrays.compiled import on_first_compile
+
+        with self._catalog() as catalog, on_first_compile(lambda: self._progress(COMPILING)):
+            found = find_owners(
+                catalog, reference, threshold=threshold, strict=strict, depth=depth, as_of=as_of,
+                paths=paths, config=config,
+            )  # fmt: skip
+        if folder is not None:
+            write_owners(found, Path(folder))
+        return found
+
     def editions(
         self, *, by: str | None = None, between: tuple[str, str] | None = None
     ) -> "Editions":
         """Count entities by source and `by` a column, and list the changes `between` two."""
         return self.export().editions(by, between)
 
-    def export(self, folder: str | Path | None = None) -> "Export":
-        """The tables that `resolve` gives, with lasting ids. With a `folder`, writes them too."""
+    def export(self, folder: str | Path | None = None, *, format: str = "csv") -> "Export":
+        """The tables that `resolve` gives, with lasting ids. With a `folder`, writes them too.
+
+        Args:
+            format: With "ftm", "bods" or "nomenklatura", writes one file of that format instead.
+                `folder` may then be the file itself.
+        """
         from samewise.workspace.exporting import Export
 
         with self._catalog() as catalog:
             export = Export(catalog)
+            if format != "csv":
+                from samewise.workspace.exchanging import write_exchange
+
+                if folder is None:
+                    raise InputError(f"say where to write the {format} file")
+                write_exchange(catalog, export, format.lower(), Path(folder))
+                return export
         if folder is not None:
             export.write(folder)
         return export
+
+    def sync(
+        self,
+        uri: str,
+        *,
+        auth: tuple[str, str] | None = None,
+        database: str | None = None,
+        full: bool = False,
+    ) -> "Synced":
+        """Bring a Neo4j database up to date with the entities and today's relationships.
+
+        Args:
+            uri: Such as bolt://localhost:7687.
+            auth: User and password; by default NEO4J_USERNAME and NEO4J_PASSWORD.
+            database: Its name, if not the server's default.
+            full: Write everything anew, and not just what has changed since the last sync.
+        """
+        from samewise.connectors.neo4j_graph import opened_graph
+        from samewise.workspace.syncing import sync
+
+        with self._catalog() as catalog, opened_graph(uri, auth, database, catalog.tag) as graph:
+            return sync(catalog, graph, full, self._progress)

@@ -27,6 +27,7 @@ _SOURCES = (
     "arrays/*.py",
     "fields/compare/*.py",
     "engine/kernels/*.py",
+    "ownership/kernels/*.py",
     "fields/kind.py",
     "fields/keys.py",
 )

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import samewise
-from samewise.cli import workspace_commands
+from samewise.cli import ownership_commands, workspace_commands
 from samewise.cli.options import (
     DEFAULT_DB,
     Budget,
@@ -226,6 +226,7 @@ def evaluate(
 
 
 app.add_typer(workspace_commands.app)
+app.add_typer(ownership_commands.app)
 
 
 def run() -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, xlsx, Parquet or JSON Lines.")
+    list[Path],
+    typer.Argument(metavar="FILE...", help="CSV, TSV, xlsx, Parquet, JSON Lines, FtM or BODS."),
 ]
 Link = Annotated[bool, typer.Option("--link", help="No source has duplicates within itself.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An edited settings.toml.")]

@@ -77,13 +77,20 @@ def load(
 
 
 @app.command()
-def export(out: Out, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+def export(
+    out: Out,
+    db: Db = DEFAULT_DB,
+    format: Annotated[
+        str, typer.Option("--format", metavar="NAME", help="csv, ftm, bods or nomenklatura.")
+    ] = "csv",
+    as_json: Json = False,
+) -> None:
     """Write a workspace's result files.
 
     Example: samewise export --db crm.db -o out
     """
     with _open(db) as workspace:
-        found = workspace.export(out)
+        found = workspace.export(out, format=format)
     from samewise.cli import printing, workspace_views
 
     if as_json:
@@ -163,7 +170,7 @@ def decide(
         typer.Argument(metavar="REF REF same|different|unsure", show_default=False),
     ] = None,
     file: Annotated[
-        Path | None, typer.Option("--file", metavar="FILE", help="An edited review.csv to import.")
+        Path | None, typer.Option("--file", metavar="FILE", help="A review.csv, or judgements.")
     ] = None,
     db: Db = DEFAULT_DB,
     user: User = None,
@@ -232,7 +239,7 @@ def rekey(
 @app.command()
 def pick(
     record: Record,
-    field: Annotated[str, typer.Argument(help="The field in conflict.")],
+    field: Annotated[str, typer.Argument(help="The field in conflict, or share.")],
     db: Db = DEFAULT_DB,
     user: User = None,
     why: Why = None,

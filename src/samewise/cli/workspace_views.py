@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from samewise.api.workspace import Workspace
 from samewise.cli.llm_views import print_consultation
 from samewise.cli.printing import print_table, print_warnings, say, short
 from samewise.workspace.reading.claims import Claim
-from samewise.workspace.reading.entity import Entity
+from samewise.workspace.reading.entity import Entity, Relationship
 from samewise.workspace.reading.feed import Event
 from samewise.workspace.reading.queue import Mutation, Queue
 from samewise.workspace.reports import ExportSummary, Report
@@ -32,13 +34,24 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
 
 
+def _loaded(source: dict[str, Any]) -> str:
+    records = _counts(
+        {name: source[name] for name in ("added", "updated", "removed", "unchanged")}
+        | {"left out as erased": source["erased"]}
+    )
+    related = _counts(source.get("relationships") or {})
+    return (
+        "; ".join(filter(None, [records, related and f"relationships: {related}"])) or "no records"
+    )
+
+
 def _what(event: Event) -> str:
     parts = [_some(event.records)]
     for name, value in event.detail.items():
         if name == "same":
             parts.append("same" if value else "different")
         elif name == "sources":
-            parts += [f"{own['name']}: {_counts({**own, 'name': 0})}" for own in value]
+            parts += [f"{own['name']}: {_loaded(own)}" for own in value]
         elif value and isinstance(value, list | dict):
             parts.append(f"{name} {_some(list(value))}")
         elif value:
@@ -76,11 +89,7 @@ def print_feed(
 
 def print_report(report: Report) -> None:
     for source in report.sources:
-        names = "added", "updated", "removed", "unchanged"
-        counts = {name: getattr(source, name) for name in names} | {
-            "left out as erased": source.erased
-        }
-        say(f"{source.name}: {'; '.join([_counts(counts) or 'no records', *source.notes])}")
+        say(f"{source.name}: {'; '.join([_loaded(asdict(source)), *source.notes])}")
     if report.first_changes and (report.dry_run or sum(report.entities.values()) <= _HISTORY_SHOWN):
         rows = ((str(e.event), e.kind, e.entity or "", _what(e)) for e in report.first_changes)
         skipped = int(report.dry_run)  # those numbers were not kept
@@ -133,6 +142,20 @@ def _claim_row(claim: Claim) -> tuple[str, ...]:
     )
 
 
+def _terms(link: Relationship) -> str:
+    bounds = dict.fromkeys(
+        f"{bound:g}" for bound in (link.share, link.share_max) if bound is not None
+    )
+    ended = "ended" if link.end == "" else link.end and f"until {link.end}"
+    share = " ".join(filter(None, ["-".join(bounds) + "%" * bool(bounds), link.interest]))
+    return ", ".join(
+        filter(
+            None,
+            [share, link.position, link.start and f"since {link.start}", ended, link.statement],
+        )
+    )
+
+
 def print_entity(entity: Entity) -> None:
     if entity.redirected_from:
         say(f"{entity.redirected_from} was merged into {entity.entity}")
@@ -158,9 +181,10 @@ def print_entity(entity: Entity) -> None:
     claims = [_claim_row(claim) for claim in sorted(entity.claims, key=lambda claim: claim.field)]
     _section("Claims", ["field", "value", "record", "first seen", "last seen", ""], claims)
     links = [
-        (r.record, r.role, r.target, r.target_entity or "not found") for r in entity.relationships
+        (r.record, r.role, r.target, r.target_entity or "not found", _terms(r))
+        for r in entity.relationships
     ]
-    _section("Relationships", ["record", "role", "target", "its entity"], links)
+    _section("Relationships", ["record", "role", "target", "its entity", ""], links)
     _section("Gaps", ["record", "field"], [(gap.record, gap.field) for gap in entity.gaps])
     _print_mutations("Held for approval", [m for m in entity.mutations if m.state == "held"])
     say("")
@@ -177,7 +201,7 @@ def print_queue(queue: Queue) -> None:
         (
             conflict.entity,
             conflict.field,
-            short(claim.value, 60),
+            short(claim.value, 60) + (f"% held by {conflict.holder}" if conflict.holder else ""),
             claim.record,
             f"{claim.trust:.2f}",
         )

@@ -8,7 +8,7 @@ from samewise.fields import keys
 from samewise.fields.company_name import COMPANY_NAME
 from samewise.fields.compare.comparers import WORDS
 from samewise.fields.keys import Key
-from samewise.fields.kind import Kind, Odds, Prior, Separator, Slot, fixed_bits
+from samewise.fields.kind import ONLY_HELPS, Kind, Odds, Prior, Separator, Slot, fixed_bits
 from samewise.fields.lexicon import lexicon
 from samewise.schema.settings import Column
 
@@ -48,3 +48,13 @@ OFFICER = Kind(
     separator=Separator.any_of(";|\n"),
     slots=(Slot(None, WORDS, fixed_bits(7), _OFFICER, _OFFICER, _KEYS),),
 )
+
+
+def _from_relationships(kind: Kind, name: str) -> Kind:
+    prior = replace(_OFFICER if kind is OFFICER else _EMPLOYER, role=ONLY_HELPS)
+    slot = replace(kind.slots[0], person=prior, company=prior, keys=())
+    return replace(kind, name=name, slots=(slot,))
+
+
+RELATED_COMPANY = _from_relationships(EMPLOYER, "related_company")
+RELATED_PERSON = _from_relationships(OFFICER, "related_person")

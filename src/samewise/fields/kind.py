@@ -23,6 +23,7 @@ SUPPORTS = 8  # agreement lifts a veto that applies only to matches on name alon
 SITE = 16  # tells the branches of a chain apart
 LOCAL = 32  # agreement shows one branch, even if its address is written otherwise
 VETO_ONLY = 64  # its agreement is counted elsewhere
+ONLY_HELPS = 128  # each source knows only some of its values, so a difference says nothing
 
 # Slots of one group describe one fact, so they count about once.
 PLACE, WEB, OTHER = "place", "web", "other"

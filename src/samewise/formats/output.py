@@ -25,10 +25,11 @@ RESULT_FILES = (
 )
 
 
-# How the files start that only some settings give. One that a run does not write is out of date.
-_POLICY_FILES = {
+# How the files start that only some runs give. One that a run does not write is out of date.
+_OPTIONAL_FILES = {
     "addresses.csv": b"entity,place,golden,source,id,unit,",
     "kept.csv": b"left_source,left_id,right_source,right_id,score,reason\n",
+    "relationships.csv": b"record,entity,role,target,target_entity",
 }
 
 
@@ -37,11 +38,17 @@ def policy_tables(settings: Settings) -> list[str]:
     return ["addresses"] * bool(settings.addresses) + ["kept"] * keeps
 
 
-def _is_own(path: Path) -> bool:
-    if not path.is_file():
-        return False
+def _starts_with(path: Path, start: bytes) -> bool:
     with path.open("rb") as file:
-        return file.readline(1000).startswith(_POLICY_FILES[path.name])
+        return start.startswith(file.read(len(start)))
+
+
+def _is_own(path: Path) -> bool:
+    return (
+        path.is_file()
+        and path.stat().st_size > 0
+        and _starts_with(path, _OPTIONAL_FILES[path.name])
+    )
 
 
 def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] = ()) -> None:
@@ -49,11 +56,11 @@ def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] 
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file; the results need a folder")
     existing = [target for name in (*RESULT_FILES, *also) if (target := folder / name).exists()]
-    existing += [target for name in _POLICY_FILES if _is_own(target := folder / name)]
+    existing += [target for name in _OPTIONAL_FILES if _is_own(target := folder / name)]
     for target in existing:
         if target.is_dir():
             raise OutputError(f"{target} is a folder, so the result of that name cannot be written")
-        if target.name in _POLICY_FILES and not _is_own(target):
+        if target.name in _OPTIONAL_FILES and not _is_own(target):
             raise OutputError(f"{target} is no earlier result; choose another output folder")
         if any(path.exists() and target.samefile(path) for path in inputs):
             raise OutputError(
@@ -69,12 +76,12 @@ def _write(path: Path, given: Content | Callable[[], Content], guard_cells: bool
         as_plain_text(content, guard_cells).write_csv(path)
 
 
-def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
+def _swap_in(staging: Path, folder: Path, names: list[str], outdated: Iterable[str]) -> None:
     """Move the old files aside and the new ones in. A failure puts the old ones back."""
     old = staging / "old"
     old.mkdir()
     moved: list[tuple[Path, Path]] = []
-    replaced = {*names, *(name for name in _POLICY_FILES if _is_own(folder / name))}
+    replaced = {*names, *(name for name in outdated if _is_own(folder / name))}
     moves = [(folder / name, old / name) for name in replaced if os.path.lexists(folder / name)]
     try:
         for origin, target in [*moves, *((staging / name, folder / name) for name in names)]:
@@ -87,7 +94,10 @@ def _swap_in(staging: Path, folder: Path, names: list[str]) -> None:
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, Content | Callable[[], Content]], guard_cells: bool
+    folder: Path,
+    files: Mapping[str, Content | Callable[[], Content]],
+    guard_cells: bool,
+    outdated: Iterable[str] = _OPTIONAL_FILES,
 ) -> None:
     """Files are built and written out of sight first. Other files in the folder are left alone."""
     folder = folder.absolute()
@@ -99,9 +109,19 @@ def write_folder(
         if is_new:
             staging.rename(folder)
         else:
-            _swap_in(staging, folder, list(files))
+            _swap_in(staging, folder, list(files), outdated)
     except (OSError, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or error
         raise OutputError(f"cannot write to {folder}: {cause}") from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def write_files(
+    folder: Path, files: Mapping[str, Content | Callable[[], Content]], start: bytes
+) -> None:
+    """Add files to a folder. Only one with this `start` counts as an earlier result to replace."""
+    for target in (folder / name for name in files):
+        if target.exists() and not (target.is_file() and _starts_with(target, start)):
+            raise OutputError(f"{target} is no earlier result; choose another place")
+    write_folder(folder, files, guard_cells=True, outdated=())

@@ -6,8 +6,10 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,9 @@ import polars as pl
 from samewise.formats.dataset import Dataset
 from samewise.formats.readers.delimited import read_delimited
 from samewise.formats.readers.frames import read_frame, read_parquet
-from samewise.formats.readers.json_lines import read_json_lines
-from samewise.formats.table import Table, checked
+from samewise.formats.readers.json_lines import objects_in, read_objects
+from samewise.formats.relationships.recognising import with_relationships
+from samewise.formats.table import Table, checked, row_places
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_FILE_BYTES
 
@@ -58,21 +61,43 @@ def _in_utf8(content: bytes, path: Path) -> bytes:
     return content if encoding == "utf-8" else content.decode(encoding).encode()
 
 
-def _read_text(content: bytes, path: Path, suffix: str) -> Table:
+def _read_json(text: str, origin: str) -> Table:
+    objects = objects_in(text, origin)
+    first = list(islice(objects, 1))
+    keys, objects = {key for _, item in first for key in item}, chain(first, objects)
+    if {"schema", "properties"} <= keys:
+        from samewise.formats.exchange.ftm_reading import read_ftm
+
+        return read_ftm(objects, origin)
+    if {"recordType", "recordDetails"} <= keys or {"statementID", "statementType"} <= keys:
+        from samewise.formats.exchange.bods_reading import read_bods
+
+        return read_bods(objects, origin)
+    return read_objects(objects, origin)
+
+
+@contextmanager
+def _decoding(content: bytes, path: Path) -> Iterator[bytes]:
+    """Gives the content in UTF-8."""
     try:
-        text = _in_utf8(content, path)
-        is_json = suffix in (".jsonl", ".ndjson", ".json") or text.startswith(b'{"')
-        return (
-            read_json_lines(text.decode(), str(path))
-            if is_json
-            else read_delimited(text, str(path))
-        )
+        yield _in_utf8(content, path)
     except UnicodeDecodeError as error:
         around = error.object[max(error.start - 30, 0) : error.end + 10]
         line = content.count(b"\n", 0, max(content.find(around), 0) + min(error.start, 30)) + 1
         raise InputError(
             f"{path}, line {line:,}: not valid {error.encoding}; is the file in two encodings?"
         ) from error
+
+
+def read_text(path: Path) -> str:
+    with _decoding(_content(path), path) as text:
+        return text.decode()
+
+
+def _read_text_table(content: bytes, path: Path, suffix: str) -> Table:
+    with _decoding(content, path) as text:
+        is_json = suffix in (".jsonl", ".ndjson", ".json", ".ijson") or text.startswith(b'{"')
+        return _read_json(text.decode(), str(path)) if is_json else read_delimited(text, str(path))
 
 
 def _without_gz(path: Path) -> Path:
@@ -90,7 +115,7 @@ def read_file(path: Path) -> list[Table]:
 
         tables = read_workbook(content, origin)
     else:
-        tables = [_read_text(content, path, suffix)]
+        tables = [_read_text_table(content, path, suffix)]
     return [checked(table, origin) for table in tables]
 
 
@@ -119,6 +144,11 @@ def _read_dataset(dataset: Dataset) -> Table:
     return replace(table, name=dataset.name, source=dataset.source)
 
 
+def _recognised(table: Table, origin: str) -> Table:
+    """Only relationships are reported by line, so records let go of the file's text."""
+    return replace(with_relationships(table, origin), places=row_places)
+
+
 def paths_among(inputs: Sequence[Any]) -> list[Path]:
     return [Path(item) for item in inputs if isinstance(item, str | os.PathLike)]
 
@@ -131,14 +161,16 @@ def read_sources(inputs: Sequence[Any]) -> list[Table]:
     for item in inputs:
         if isinstance(item, str | os.PathLike):
             name, sheets = next(names), read_file(Path(item))
-            tables += [replace(t, name=f"{name}/{t.name}" if sheets[1:] else name) for t in sheets]
+            named = (replace(t, name=f"{name}/{t.name}" if sheets[1:] else name) for t in sheets)
+            tables += [_recognised(table, os.fspath(item)) for table in named]
             continue
         if isinstance(item, Dataset):
             tables.append(_read_dataset(item))
             continue
         frames += not isinstance(item, dict)
         for name, frame in item.items() if isinstance(item, dict) else [(f"frame{frames}", item)]:
-            tables.append(replace(checked(read_frame(frame, name), name), name=str(name)))
+            table = replace(checked(read_frame(frame, name), name), name=str(name))
+            tables.append(_recognised(table, table.name))
     if clashes := [name for name, count in Counter(t.name for t in tables).items() if count > 1]:
         raise InputError(f"two sources are named {clashes[0]!r}")
     return tables

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,14 @@ _NO_ID = ["", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "nan
 _HEX_PAIRS = np.array([f"{byte:02x}" for byte in range(256)], "S2")
 
 
+class Connections(NamedTuple):
+    """What relationships say about records."""
+
+    sheet: Sheet  # the names at the other end
+    of_row: Ints
+    pairs: Ints  # the two ends of each, which are two different things
+
+
 @dataclass(frozen=True)
 class Records:
     """The records of all sources, numbered source by source in order of first appearance."""
@@ -34,6 +43,7 @@ class Records:
     tiebreak: Longs
     types: tuple[EntityType, ...]
     type_number: Ints  # of each record, in `types`
+    connections: Connections | None = None
 
     def __len__(self) -> int:
         return len(self.source)
@@ -118,13 +128,15 @@ def places_among_equals(hashes: Longs) -> Longs:
     return place
 
 
+def derived_id_digits(hashes: Longs) -> pl.Series:
+    digits = _HEX_PAIRS.take(hashes.astype(">i8").view(np.uint8)).view("S16")
+    return pl.Series(digits, dtype=pl.Binary).cast(pl.String)
+
+
 def _derived_ids(row_hashes: Longs) -> pl.Series:
     """From each row's content, and its place among identical rows."""
     place = places_among_equals(row_hashes)
-    digits = _HEX_PAIRS.take(row_hashes.astype(">i8").view(np.uint8)).view("S16")
-    frame = pl.DataFrame(
-        {"digits": pl.Series(digits, dtype=pl.Binary).cast(pl.String), "place": place}
-    )
+    frame = pl.DataFrame({"digits": derived_id_digits(row_hashes), "place": place})
     suffix = pl.when(pl.col("place") > 1).then(pl.format("-{}", "place")).otherwise(pl.lit(""))
     return frame.select(id=pl.format("r{}{}", "digits", suffix)).to_series()
 

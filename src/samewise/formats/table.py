@@ -1,14 +1,19 @@
 """One source's rows, as text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from samewise.formats.relationships.statements import Written
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_CELL_BYTES, MAX_COLUMNS
 from samewise.schema.settings import Source
+
+
+def row_places(rows: Sequence[int]) -> list[str]:
+    return [f"row {row + 1:,}" for row in rows]
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,8 @@ class Table:
     name: str = ""  # the source's name; until it has one, the sheet's
     notes: tuple[str, ...] = ()  # whatever was not read as a row
     source: Source = field(default_factory=Source)  # what its maker says about reading it
+    relationships: tuple[Written, ...] = ()  # a table of nothing else has no columns
+    places: Callable[[Sequence[int]], list[str]] = row_places  # where rows are in the file
 
     def noting(self, note: str) -> "Table":
         return replace(self, notes=(*self.notes, note))
@@ -52,6 +59,8 @@ def checked(table: Table, origin: str) -> Table:
     """Refuse oversized cells, and leave out rows that hold nothing at all."""
     check_width(table.frame.width, origin)
     frame = table.frame
+    if not frame.width and table.relationships:
+        return table
     if not frame.width:
         raise InputError(f"{origin} is empty: it has no header")
     for name, size in frame.select(pl.all().str.len_bytes().max()).row(0, named=True).items():

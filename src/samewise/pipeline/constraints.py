@@ -7,7 +7,7 @@ import polars as pl
 
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.constraints import Constraints
-from samewise.engine.graph import components
+from samewise.engine.graph import components, no_pairs
 from samewise.formats.decisions import Decision, decided_pairs
 from samewise.formats.records import Records
 from samewise.schema.errors import DecisionError
@@ -44,18 +44,23 @@ def pairs_with_one_id(records: pl.DataFrame) -> Ints:
 def constrain(
     records: Records, decided: Constraints, settings: Settings
 ) -> tuple[Records, Constraints]:
-    """Adds global ids. Records declared the same get one type."""
+    """Adds global ids, and parts a relationship's ends. Records declared the same get one type."""
     constraints = replace(decided, link=settings.link)
     if len(records.sheets) > 1:
         ids = records.ids.to_frame("id").with_row_index("record")
         constraints = replace(
             constraints, same_id=pairs_with_one_id(ids.filter(has_global_id(settings)))
         )
+    ends = records.connections.pairs if records.connections else no_pairs()
     if len(constraints.declared):
         wanted = np.concatenate([constraints.same_id, constraints.alongside])
         joined = constraints.joinable(wanted, len(records))
         group = components(len(records), joined[:, 0], joined[:, 1])
-        records = records.with_one_type(group)
+        records, ends = records.with_one_type(group), ends[np.not_equal(*group.take(ends).T)]
+    if len(ends):
+        constraints = replace(
+            constraints, also_apart=np.concatenate([constraints.also_apart, ends])
+        )
     return records, constraints
 
 

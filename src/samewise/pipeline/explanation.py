@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samewise.engine.graph import pair_codes
+from samewise.engine.kernels.evidence import DECIDED_APART
+from samewise.engine.obstacle_words import OBSTACLES
 from samewise.engine.policy.inspecting import Inspection, inspect
 from samewise.engine.policy.judging import SCALE
 from samewise.engine.reasons import compare_nodes
@@ -60,13 +63,15 @@ class Explanation:
     verdicts: tuple[Verdict, ...] = ()  # the LLM's, on these two or on the path between them
 
 
-def _originals(population: Population, field: str, record: int) -> list[str]:
+def _originals(records: Records, population: Population, field: str, record: int) -> list[str]:
     cells = [
         cell
         for claims in population.fields
         if claims.field.name == field
         for cell in original_cells(claims, np.flatnonzero(claims.record == record))
     ]
+    if (own := records.connections) and field in own.sheet.columns:
+        cells += own.sheet.columns[field].series.filter(own.of_row == record).drop_nulls()
     return list(dict.fromkeys(cells))
 
 
@@ -89,15 +94,15 @@ def _merge(records: Records, population: Population, link: Link) -> Merge:
 
 
 def _with_evidence(
-    found: Explanation, population: Population, pair: tuple[int, int]
+    found: Explanation, records: Records, population: Population, pair: tuple[int, int]
 ) -> Explanation:
     resolution, nodes = population.resolution, population.nodes_of(np.array(pair))
     (findings,), (verdict,) = compare_nodes(resolution, nodes)
     fields = [
         FieldEvidence(
             slot.label,
-            _originals(population, slot.field, pair[0]),
-            _originals(population, slot.field, pair[1]),
+            _originals(records, population, slot.field, pair[0]),
+            _originals(records, population, slot.field, pair[1]),
             _cleaned(population, at, nodes[0]),
             _cleaned(population, at, nodes[1]),
             LEVELS[findings[at]["level"]],
@@ -121,6 +126,15 @@ def _with_evidence(
     )
 
 
+def _are_related(records: Records, population: Population, a: int, b: int) -> bool:
+    """Whether a relationship runs between the entities of these nodes."""
+    if records.connections is None:
+        return False
+    pairs, entity = records.connections.pairs, population.resolution.clusters.entity
+    nodes = population.nodes_of(pairs[np.isin(pairs, population.members).all(axis=1)])
+    return bool((pair_codes(entity.take(nodes)) == pair_codes(entity.take([[a, b]]))).any())
+
+
 def explain_pair(
     records: Records, populations: list[Population], pair: tuple[int, int], entities: list[str]
 ) -> Explanation:
@@ -134,9 +148,12 @@ def explain_pair(
     resolution, (a, b) = population.resolution, population.nodes_of(np.array(pair)).tolist()
     traced = trace(resolution, a, b)
     path = tuple(_merge(records, population, link) for link in traced.path)
-    found = Explanation(*heading, traced.outcome, traced.reason, traced.compared, path=path)
+    reason = traced.reason
+    if _are_related(records, population, a, b):
+        reason = reason.replace(OBSTACLES[DECIDED_APART], "one owns, directs or employs the other")
+    found = Explanation(*heading, traced.outcome, reason, traced.compared, path=path)
     if resolution.rulebook is None:
-        return _with_evidence(found, population, pair)
+        return _with_evidence(found, records, population, pair)
     seen = inspect(resolution.packed, resolution.rulebook, a, b)
     return replace(found, probability=seen.score, rule=traced.rule, policy=seen)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from samewise.formats.columns import Sheet
 from samewise.formats.inference.sources import read_columns
 from samewise.formats.table import Table
+from samewise.schema.errors import InputError
 from samewise.schema.settings import Settings
 
 
@@ -15,6 +16,7 @@ class Job:
     settings: Settings  # complete: every source and column is in it
     warnings: list[str]
     input_paths: list[Path]
+    related: list[Table]  # those that state relationships
 
 
 def open_job(
@@ -26,4 +28,12 @@ def open_job(
         {name: value for name, value in overrides.items() if value is not None}
     )
     settings.check_names()
-    return Job(*read_columns(tables, settings), [path.absolute() for path in input_paths])
+    if not (with_records := [table for table in tables if table.frame.width]):
+        raise InputError(
+            f"{tables[0].name} holds only relationships; also give the lists that they refer to"
+        )
+    return Job(
+        *read_columns(with_records, settings),
+        [path.absolute() for path in input_paths],
+        [table for table in tables if table.relationships],
+    )

@@ -13,6 +13,7 @@ from samewise.fields.encoded import Encoded, Values
 from samewise.formats.claims import Claims, collect_claims, fields_of
 from samewise.formats.encoding import encode
 from samewise.formats.records import Records
+from samewise.formats.relationships.evidence import as_further_source, is_from_relationships
 from samewise.formats.ruled_claims import collect_ruled
 from samewise.pipeline.constraints import among
 from samewise.schema.progress import Progress
@@ -59,12 +60,14 @@ def clean_and_encode(
     records: Records, settings: Settings, entity_type: EntityType, members: Longs
 ) -> tuple[list[Claims], Encoded, int]:
     """The claims of each field, the engine's input, and how many values did not fit in it."""
-    cleaned = clean_fields(records, settings, entity_type)
     policy, ruled = settings.policy_for(entity_type), []
+    records, settings = as_further_source(records, settings, roles=bool(policy))
+    cleaned = clean_fields(records, settings, entity_type)
     if policy:
         ruled = collect_ruled(records, settings, entity_type, policy, records.of_type(entity_type))
     encoded, left_out = encode(records, members, entity_type, cleaned, policy, ruled)
-    return [claims for claims, _ in cleaned], encoded, left_out
+    own = [claims for claims, _ in cleaned if not is_from_relationships(claims.field)]
+    return own, encoded, left_out
 
 
 def clean_and_pack(

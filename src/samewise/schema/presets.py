@@ -28,12 +28,12 @@ def preset(name: str) -> str:
     return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
 
 
-def _overlaid(base: Any, changes: Any) -> Any:
+def overlaid(base: Any, changes: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    return base | {key: _overlaid(base.get(key), value) for key, value in changes.items()}
+    return base | {key: overlaid(base.get(key), value) for key, value in changes.items()}
 
 
 def over_preset(name: str, changes: dict[str, Any]) -> dict[str, Any]:
     """Tables are combined key by key. Anything else in `changes` replaces the preset's."""
-    return dict(_overlaid(NO_POLICY | tomllib.loads(preset(name)), changes))
+    return dict(overlaid(NO_POLICY | tomllib.loads(preset(name)), changes))

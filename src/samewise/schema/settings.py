@@ -8,8 +8,9 @@ import tomli_w
 from pydantic import Field, ValidationError, model_validator
 
 from samewise.schema.errors import SettingsError
+from samewise.schema.ownership import Listing, OwnershipRules
 from samewise.schema.policy import Addresses, Policy
-from samewise.schema.presets import NO_POLICY, over_preset
+from samewise.schema.presets import NO_POLICY, over_preset, overlaid
 from samewise.schema.strict import Strict
 
 EntityType = str
@@ -78,6 +79,7 @@ class Source(Strict):
     id_from: IdRecipe | None = None
     global_prefixes: tuple[str, ...] = ()
     trust: float = Field(default=0.5, ge=0, le=1)
+    listing: Listing | None = None  # what being in this source says of a record
     supplies: tuple[str, ...] = ()  # fields that every record should have
     references: dict[str, str] = {}  # columns of ids, with the source they point into or ""
     columns: dict[str, Column] = {}
@@ -135,6 +137,7 @@ class Settings(Strict):
     types: dict[EntityType, Policy] = {}
     addresses: Addresses | None = None
     llm: Llm = Llm()
+    ownership: OwnershipRules = OwnershipRules()
     sources: dict[str, Source] = {}
 
     @model_validator(mode="before")
@@ -219,9 +222,21 @@ class Settings(Strict):
         changes = {} if budget is None else {"budget": budget}
         return self.changed({"llm": dict(self.llm) | changes}).llm
 
+    def with_tables_of(self, later: "Settings") -> Self:
+        """Takes on each key that `later` sets under [llm] or [ownership]."""
+        earlier, changes = (
+            own.model_dump(include={"llm", "ownership"}, exclude_unset=True)
+            for own in (self, later)
+        )
+        return self.changed(overlaid(earlier, changes))
+
+    def ownership_with(self, **changes: object) -> OwnershipRules:
+        given = {name: value for name, value in changes.items() if value is not None}
+        return self.changed({"ownership": dict(self.ownership) | given}).ownership
+
     def to_toml(self) -> str:
         """The text of a settings.toml that reads back as these settings."""
-        sparse = {"columns", "words", "types", "addresses", "llm", "sources"}
+        sparse = {"columns", "words", "types", "addresses", "llm", "ownership", "sources"}
         content = self.model_dump(exclude=sparse, exclude_none=True)
         content |= self.model_dump(include=sparse, exclude_defaults=True)
         heading = "# How samewise read the sources. Edit this file and pass it back as --config.\n"

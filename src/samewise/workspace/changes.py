@@ -1,11 +1,18 @@
 """What an operation did to records, and so which entities need another look."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from samewise.arrays.types import Ints
+from samewise.formats.relationships.statements import Written
+
+
+class Arrivals(NamedTuple):
+    statements: pl.DataFrame  # with the `part` and `row` that each came from
+    files: tuple[Written, ...]
 
 
 @dataclass
@@ -25,11 +32,25 @@ class Changes:
     needs_refit: bool = False
     sources: set[int] = field(default_factory=set)  # those with records in `current`
     at_hand: dict[int, pl.DataFrame] = field(default_factory=dict)  # whole sources, as fetched
+    arrivals: list[Arrivals] = field(default_factory=list)  # relationships yet to be stored
+    subjects: list[int] = field(default_factory=list)  # whose holders, directors or staff changed
+    relinked: list[int] = field(default_factory=list)  # whose evidence from relationships did
+
+    def note_ends(self, statements: pl.DataFrame) -> None:
+        """These relationships came, went or changed."""
+        self.subjects += statements["subject"].drop_nulls().unique().to_list()
+        whole = statements.drop_nulls(["holder", "subject"])
+        self.relinked += pl.concat([whole["holder"], whole["subject"]]).unique().to_list()
 
     @property
     def current(self) -> Ints:
         """Live records whose content is new to the engine."""
         return np.array([*self.added, *self.returned, *self.updated], np.int32)
+
+    @property
+    def reread(self) -> Ints:
+        """Records of which the engine sees something new."""
+        return np.union1d(self.current, np.array(self.relinked, np.int32))
 
     @property
     def count(self) -> int:

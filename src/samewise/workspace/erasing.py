@@ -83,11 +83,17 @@ def erase(op: Operation, references: Sequence[str]) -> Changes:
         bulk.delete(op.db, table.c.record, numbers)
     for column in (tables.links.c.target, *tables.verdicts.c["left_record", "right_record"]):
         bulk.delete(op.db, column, numbers)
+    stored = tables.relationships.c
+    at_either = among(op.db, stored.holder, numbers) | among(op.db, stored.subject, numbers)
+    subjects = op.db.scalars(
+        sa.select(stored.subject).where(at_either, stored.subject.is_not(None))
+    ).all()
+    op.db.execute(sa.delete(tables.relationships).where(at_either))
     update = sa.update(tables.records).where(among(op.db, _RECORDS.number, numbers))
     op.db.execute(update.values(state="erased", id="", digest=0, gist=0))
     op.log("erase", numbers)
     removed = [record.number for record in records if record.state == "live"]
-    return Changes(removed=removed, erased=numbers, needs_refit=True)
+    return Changes(removed=removed, erased=numbers, subjects=list(subjects), needs_refit=True)
 
 
 def clear_mutations(op: Operation, erased: list[int]) -> None:

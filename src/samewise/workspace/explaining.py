@@ -15,6 +15,7 @@ from samewise.workspace.deciding.binding import constraints_of
 from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.deciding.verdicts import verdicts_on
 from samewise.workspace.operation import stored_settings
+from samewise.workspace.relating.connecting import with_connections
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.neighbourhood import RefitNeededError, revise
 from samewise.workspace.resolving.refit import refit
@@ -34,7 +35,7 @@ def explain(
             outcome = revise(catalog, reading, index, Changes(touched=pair), decided)[0]
     if outcome is None:
         opened = open_records(catalog, fetch_live(catalog.db), given, infer=True)
-        outcome = refit(opened, decided, progress)[0]
+        outcome = refit(with_connections(catalog, opened), decided, progress)[0]
     a, b = positions_in(outcome.opened.numbers, np.array(pair, np.int32)).tolist()
     entities = catalog.entities_of(pair)
     ids = [catalog.entity_id(entities[record]) for record in pair]

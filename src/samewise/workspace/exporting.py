@@ -18,12 +18,14 @@ from samewise.pipeline.addresses import address_table, no_addresses
 from samewise.pipeline.constraints import positions_in
 from samewise.pipeline.editions import Editions, count_editions
 from samewise.pipeline.population import claims_by_type
+from samewise.pipeline.relationships import relationship_table
 from samewise.schema.adjudication import KEPT
 from samewise.schema.settings import EntityType, Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.contents import fetch_live, json_cells, open_records
 from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.operation import stored_settings
+from samewise.workspace.relating.ends import source_names
 from samewise.workspace.reports import ExportSummary
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import next_number
@@ -60,20 +62,21 @@ class Export:
         members = bulk.fetch(db, sa.select(tables.members.c.record, tables.members.c.entity))
         self._entity_at = np.full(next_number(db, tables.records), -1, np.int32)  # by record
         self._entity_at[members["record"]] = members["entity"] - 1
-        self._tasks, self._links, self._conflicts = (
+        self._tasks, self._links, self._conflicts, self._statements = (
             bulk.fetch(db, sa.select(table).order_by(*table.primary_key))
-            for table in (tables.tasks, tables.links, tables.conflicts)
+            for table in (tables.tasks, tables.links, tables.conflicts, tables.relationships)
         )
         self._decided = {(frozenset(d.named), d.verdict) for d in standing_decisions(db)}
 
     @cached_property
-    def _numbers(self) -> np.ndarray:
+    def numbers(self) -> np.ndarray:
+        """The workspace's own number for each row of `clusters`."""
         return self._stored["record"].to_numpy()
 
     @cached_property
     def _cleaned(self) -> tuple[Records, dict[EntityType, list[Claims]]]:
         opened = open_records(self._catalog, self._stored, self._reading, infer=False)
-        types = self._entities["type"].gather(self._entity_at.take(self._numbers))
+        types = self._entities["type"].gather(self._entity_at.take(self.numbers))
         numbers = types.cast(pl.Enum(opened.records.types)).to_physical().cast(pl.Int32)
         records = replace(opened.records, type_number=numbers.to_numpy())
         return records, claims_by_type(records, opened.settings)
@@ -86,7 +89,7 @@ class Export:
 
     def _references(self, records: pl.Series) -> pl.Series:
         """Null for a record that is not live."""
-        at = pl.Series(positions_in(self._numbers, records.fill_null(0).to_numpy())).replace(
+        at = pl.Series(positions_in(self.numbers, records.fill_null(0).to_numpy())).replace(
             -1, None
         )
         return self.clusters["source"].gather(at) + ":" + self.clusters["id"].gather(at)
@@ -116,11 +119,9 @@ class Export:
     @cached_property
     def clusters(self) -> pl.DataFrame:
         """`source, id, entity`: a row for each record."""
-        names = {number: source.name for number, source in self._catalog.sources.items()}
-        source = (
-            self._stored["source"].replace_strict(names, return_dtype=pl.String).cast(pl.String)
+        return self._stored.select(
+            source_names(self._catalog), "id", self._entity_ids(self._stored["record"])
         )
-        return self._stored.select(source, "id", self._entity_ids(self._stored["record"]))
 
     @cached_property
     def _golden(self) -> pl.DataFrame:
@@ -135,7 +136,7 @@ class Export:
     def entities(self) -> pl.DataFrame:
         """A row for each entity, with its golden values, canonical record and disputed fields."""
         entities = self._entities
-        sizes = np.bincount(self._entity_at.take(self._numbers), minlength=entities.height)
+        sizes = np.bincount(self._entity_at.take(self.numbers), minlength=entities.height)
         disputed = self._conflicts.filter(pl.col("settled_by").is_null())
         disputed = disputed.group_by(number="entity").agg(disputed=pl.col("field").str.join("; "))
         leading = [
@@ -160,7 +161,7 @@ class Export:
     def _tasks_by_type(self) -> dict[EntityType, pl.DataFrame]:
         records, fields = self._cleaned
         ends = {
-            s: positions_in(self._numbers, self._tasks[f"{s}_record"].to_numpy()).astype(np.int64)
+            s: positions_in(self.numbers, self._tasks[f"{s}_record"].to_numpy()).astype(np.int64)
             for s in ("left", "right")
         }
         tasks = self._tasks.with_columns(**ends)
@@ -185,7 +186,7 @@ class Export:
         """Under an address policy: each row's address, and its place among its entity's."""
         if self._stored.is_empty():
             return no_addresses()
-        entity = self._entity_at.take(self._numbers)
+        entity = self._entity_at.take(self.numbers)
         return address_table(*self._cleaned, self._reading, entity, self._ids)
 
     @cached_property
@@ -193,7 +194,7 @@ class Export:
         """Households, corporate groups and shared agents: a row for each member, and why."""
         fields = {} if self._stored.is_empty() else self._cleaned[1]
         entity, names = (
-            self._entity_at.take(self._numbers),
+            self._entity_at.take(self.numbers),
             layout.names_in(self._golden, len(self._ids)),
         )
         return layout.related_table(fields, entity, self._ids, names)
@@ -208,18 +209,38 @@ class Export:
 
     @cached_property
     def relationships(self) -> pl.DataFrame:
-        """`record, entity, role, target, target_entity`: references between records."""
-        links = self._links
-        return links.select(
+        """References between records, and who owns, directs or employs whom, as stated."""
+        links, statements = (
+            self._links,
+            self._statements.with_columns(home=source_names(self._catalog)),
+        )
+        stated = relationship_table(statements, self._references, self._entity_ids)
+        referred = links.select(
             record=self._references(links["record"]),
             entity=self._entity_ids(links["record"]),
             role="role",
             target=self._references(links["target"]).fill_null(links["reference"]),
             target_entity=self._entity_ids(links["target"]),
         )
+        return pl.concat([referred, stated], how="diagonal")
+
+    @cached_property
+    def properties(self) -> pl.DataFrame:
+        """`entity, property, value, scheme`: the records' values, as FollowTheMoney has them."""
+        from samewise.pipeline.properties import no_values, property_values
+
+        values = (
+            no_values()
+            if self._stored.is_empty()
+            else property_values(*self._cleaned, self._reading)
+        )
+        entity = self.clusters["entity"].gather(values["record"])
+        return values.select(entity, "property", "value", "scheme")
 
     def editions(self, by: str | None, between: tuple[str, str] | None) -> Editions:
-        sources = [source.name for _, source in sorted(self._catalog.sources.items())]
+        sources = [
+            source.name for _, source in sorted(self._catalog.sources.items()) if source.headers
+        ]
         return count_editions(
             self.records, self.entities, sources, by, between, self.summary.review_pairs
         )

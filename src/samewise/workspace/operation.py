@@ -80,10 +80,10 @@ class Operation:
         """Take on whatever `settings` sets."""
         changes = {name: getattr(settings, name) for name in settings.model_fields_set}
         changes["sources"] = self.given.sources | settings.sources
-        changes["llm"] = self.given.llm.model_copy(
-            update=settings.llm.model_dump(exclude_unset=True)
+        combined = self.given.with_tables_of(settings)
+        self.given = self.given.changed(
+            changes | {"llm": combined.llm, "ownership": combined.ownership}
         )
-        self.given = self.given.changed(changes)
         self.given.check_names()
 
     def save_source(self, number: int, **changes: Any) -> None:

@@ -16,6 +16,14 @@ _CHANGES_REPORTED = 20
 
 
 @dataclass(frozen=True)
+class RelationshipCounts:
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+
+
+@dataclass(frozen=True)
 class SourceReport:
     """Counts of records."""
 
@@ -26,6 +34,7 @@ class SourceReport:
     unchanged: int
     erased: int  # left out, because they were erased
     notes: tuple[str, ...]
+    relationships: RelationshipCounts | None = None  # if its file can state any
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ from samewise.workspace.deciding.ledger import Standing, standing_decisions
 from samewise.workspace.entities.saving import save_outcome
 from samewise.workspace.loading.links import update_links
 from samewise.workspace.operation import Operation
+from samewise.workspace.relating.connecting import partners_of, with_connections
+from samewise.workspace.relating.disputes import follow_changes
+from samewise.workspace.relating.ends import find_ends
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.neighbourhood import REFIT_SHARE, RefitNeededError, revise
 from samewise.workspace.resolving.outcome import Outcome
@@ -25,7 +28,7 @@ from samewise.workspace.store.migrating import finish_bulk_writes
 
 def _widen(op: Operation, changes: Changes, decisions: list[Standing]) -> None:
     """Take in whole entities, and the records that a changed one shares a decision with."""
-    changed = {*changes.removed, *changes.returned, *changes.updated}
+    changed = {*changes.removed, *changes.returned, *changes.updated, *changes.relinked}
     changes.touched += [
         r for d in decisions if not changed.isdisjoint(d.records) for r in d.records
     ]
@@ -48,13 +51,19 @@ def _revise(
     settled = update_readings(op, changes, index.settled) if index else None
     if index is None or settled is None:
         raise RefitNeededError
+    find_ends(op, changes)
     if changes.count:
         changes.touched += update_links(op, changes, anew=False)
+        changes.relinked += partners_of(
+            op.catalog, [*changes.updated, *changes.removed, *changes.returned]
+        )
+    if len(changes.reread) > REFIT_SHARE * size:
+        raise RefitNeededError
     _widen(op, changes, decisions)
     outcome, index = revise(
         op.catalog, op.reading, replace(index, settled=settled), changes, decided
     )
-    if changes.count:
+    if changes.count or changes.relinked:
         storage.write(op.db, index)
     return outcome
 
@@ -66,16 +75,18 @@ def _refit(
     others = op.catalog.sources.keys() - {part["source"][0] for part in stored}
     if others or not stored:
         stored.append(fetch_live(op.db, tables.records.c.source.in_(others)))
-    outcome, index = None, empty_index()
+    opened, outcome, index = None, None, empty_index()
     if any(part.height for part in stored):
         opened = open_records(op.catalog, pl.concat(stored), op.given, infer=True)
         stored.clear()
-        outcome, index = refit(opened, decided, op.progress)
+    save_readings(op, opened.settings.sources if opened else {})
+    find_ends(op, changes)
+    if opened:
+        outcome, index = refit(with_connections(op.catalog, opened), decided, op.progress)
         op.warnings += [
             *opened.warnings,
             *(w for p in outcome.populations for w in policy_warnings(p)),
         ]
-    save_readings(op, outcome.opened.settings.sources if outcome else {})
     storage.write_new(op.db, index)
     return outcome
 
@@ -96,4 +107,5 @@ def settle(op: Operation, storage: IndexStorage, changes: Changes) -> bool:
     save_outcome(op, outcome, changes)
     if refitted:
         finish_bulk_writes(op.db)
+    follow_changes(op, changes, everything=refitted)
     return refitted

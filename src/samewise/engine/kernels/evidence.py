@@ -23,7 +23,16 @@ from samewise.fields.compare.levels import (
 )
 from samewise.fields.compare.spelling import spells_both
 from samewise.fields.compare.store import Store
-from samewise.fields.kind import DISTINCTIVE, IDENTIFIES, LOCAL, NAME, SITE, SUPPORTS, VETO_ONLY
+from samewise.fields.kind import (
+    DISTINCTIVE,
+    IDENTIFIES,
+    LOCAL,
+    NAME,
+    ONLY_HELPS,
+    SITE,
+    SUPPORTS,
+    VETO_ONLY,
+)
 
 VAGUE = (
     1 << 30
@@ -195,6 +204,8 @@ def _evidence(slot: Row, finding: Row) -> tuple[int, int]:
         floor = 0 if level == SAME else min(slot["match"][DIFFERENT] + slot["miss"], 0)
         bits = max(match + rarity, floor)
         related = max(related, -rarity)
+    if slot["role"] & ONLY_HELPS:
+        return max(bits, 0), 0
     return bits, (match - related) * slot["tells_from_related"]
 
 

@@ -8,7 +8,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -136,6 +138,13 @@ def _parse_strictly(
     return pl.concat(chunks).select(pl.all().replace("", None))
 
 
+def _places(text: bytes, delimiter: str, first: int, rows: Sequence[int]) -> list[str]:
+    """The lines of these rows, which are counted without the blank ones."""
+    below = islice(_rows(text, delimiter, ""), first, None)
+    lines = list(islice((line for line, row in below if filled(row)), max(rows) + 1))
+    return [f"line {lines[row]:,}" for row in rows]
+
+
 def read_delimited(text: bytes, origin: str) -> Table:
     declared = _DECLARED_DELIMITER.match(text)
     if declared:
@@ -153,4 +162,5 @@ def read_delimited(text: bytes, origin: str) -> Table:
     if frame is None:
         rows = islice(_rows(text, delimiter, origin), layout.first_data_row, None)
         frame = _parse_strictly(rows, layout, origin)
-    return layout.table(frame)
+    places = partial(_places, text, delimiter, layout.first_data_row)
+    return replace(layout.table(frame), places=places)

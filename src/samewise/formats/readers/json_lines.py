@@ -2,6 +2,7 @@
 
 import io
 import json
+from array import array
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -11,6 +12,8 @@ import polars as pl
 from samewise.formats.table import Table, check_width, distinct_names
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_JSON_DEPTH
+
+Placed = tuple[int, dict[str, Any]]  # an object with its line, or minus its position in a list
 
 _FLAT = {str, type(None)}
 _ROWS_PER_CHUNK = 50_000
@@ -41,29 +44,48 @@ def _flat_row(item: dict[str, Any]) -> dict[str, str]:
     return row
 
 
-def _objects(text: str, origin: str) -> Iterator[dict[str, str]]:
+def too_deep(origin: str, line: int) -> InputError:
+    return InputError(f"{origin}, line {line:,}: nested more than {MAX_JSON_DEPTH} levels deep")
+
+
+def objects_in(text: str, origin: str) -> Iterator[Placed]:
     is_list = text.lstrip()[:1] == "["
     for number, line in enumerate([text] if is_list else io.StringIO(text, newline=None), 1):
         if not line or line.isspace():
             continue
         try:
             content = _DECODER.decode(line.rstrip())
-            for item in content if is_list else [content]:
-                if not isinstance(item, dict):
-                    raise InputError(f"{origin}, line {number:,}: expected a JSON object")
-                yield item if set(map(type, item.values())) <= _FLAT else _flat_row(item)
         except json.JSONDecodeError as error:
             line_number = number + error.lineno - 1
             raise InputError(
                 f"{origin}, line {line_number:,}: invalid JSON: {error.msg}"
             ) from error
         except RecursionError as error:
-            cause = f"nested more than {MAX_JSON_DEPTH} levels deep"
-            raise InputError(f"{origin}, line {number:,}: {cause}") from error
+            raise too_deep(origin, number) from error
+        for position, item in enumerate(content if is_list else [content], 1):
+            if not isinstance(item, dict):
+                raise InputError(f"{origin}, line {number:,}: expected a JSON object")
+            yield -position if is_list else number, item
 
 
-def read_json_lines(text: str, origin: str) -> Table:
-    rows, chunks = _objects(text, origin), [pl.DataFrame()]
+def place_text(place: int) -> str:
+    return f"line {place:,}" if place > 0 else f"item {-place:,}"
+
+
+def _rows(objects: Iterator[Placed], origin: str, places: "array[int]") -> Iterator[dict[str, str]]:
+    for place, item in objects:
+        try:
+            row = item if set(map(type, item.values())) <= _FLAT else _flat_row(item)
+        except RecursionError as error:
+            raise too_deep(origin, max(place, 1)) from error
+        if any(cell and not cell.isspace() for cell in row.values()):
+            places.append(place)
+        yield row
+
+
+def read_objects(objects: Iterator[Placed], origin: str) -> Table:
+    places = array("i")
+    rows, chunks = _rows(objects, origin, places), [pl.DataFrame()]
     keys: dict[str, Any] = {}
     while chunk := list(islice(rows, _ROWS_PER_CHUNK)):
         for row in chunk:
@@ -78,4 +100,4 @@ def read_json_lines(text: str, origin: str) -> Table:
             raise InputError(f"{origin}: {error.object[:40]!r} holds half a character") from error
     frame = pl.concat(chunks, how="diagonal")
     frame.columns = distinct_names(frame.columns)
-    return Table(frame)
+    return Table(frame, places=lambda wanted: [place_text(places[row]) for row in wanted])

@@ -161,7 +161,12 @@ def undo(op: Operation, number: int) -> Changes:
     elif event.kind == "pick":
         update = sa.update(tables.picks).where(tables.picks.c.event == event.number)
         op.db.execute(update.values(undone_by=op.number))
-        changes = Changes(touched=json.loads(event.records))
+        picked = tables.relationships.c.picked_by == event.number
+        of_share = op.db.execute(
+            sa.update(tables.relationships).where(picked).values(picked_by=None)
+        )
+        records = json.loads(event.records)
+        changes = Changes(subjects=records) if of_share.rowcount else Changes(touched=records)
     elif event.kind in ("approve", "reject"):
         changes = reopen_mutation(op, json.loads(event.detail)["mutation"])
     else:

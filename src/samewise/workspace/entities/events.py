@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import sqlalchemy as sa
 
 from samewise.arrays.runs import highest
 from samewise.engine.reasons import describe_merges
@@ -13,6 +14,7 @@ from samewise.workspace.entities.identity import Succession
 from samewise.workspace.operation import Operation
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.store import bulk, tables
+from samewise.workspace.store.queries import among
 
 _SPLIT = "the evidence and decisions no longer join its records"
 _EVENT = {"kind": pl.String, "entity": pl.Int64, "why": pl.String, "detail": pl.String}
@@ -123,5 +125,24 @@ def log_entity_events(
             why=pl.coalesce("why", "why_right"),
             records=_as_json_list(pl.col("record")),
         )
+    )
+    bulk.insert(op.db, tables.events, events)
+
+
+def log_updates(op: Operation, entities: set[int], detail: str) -> None:
+    """For entities that changed, although their records did not."""
+    members, records = tables.members.c, tables.records.c
+    query = sa.select(members.entity, members.record).where(
+        among(op.db, members.entity, entities),
+        records.number == members.record,
+        records.state == "live",
+    )
+    events = bulk.fetch(op.db, query).group_by("entity").agg(pl.col("record").sort()).sort("entity")
+    events = events.with_columns(
+        number=pl.int_range(pl.len()) + op.reserve(events.height),
+        cause=op.number,
+        kind=pl.lit("updated"),
+        records=_as_json_list(pl.col("record")),
+        detail=pl.lit(detail),
     )
     bulk.insert(op.db, tables.events, events)

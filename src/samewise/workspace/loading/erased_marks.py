@@ -72,3 +72,18 @@ def erased_rows(
     # A row that pairs with a surviving record shares its name, so it must be the very same.
     exact = hits.filter(kind="content")
     return pl.concat([other_rows(hits, was_loaded), exact]).select("row").unique()
+
+
+def is_erased_id(op: Operation, references: pl.DataFrame) -> pl.Series:
+    """For each `target_id` and `target_source`. A bare number may well be another list's."""
+    erased = bulk.fetch(op.db, sa.select(tables.erased).where(_ERASED.kind == "id"))
+    if erased.is_empty():
+        return pl.repeat(False, references.height, eager=True)
+    marks = mixed(Texts.of_series(references["target_id"]).hashes(), salt_of(op.catalog.tag))
+    is_bare = pl.col("target_source").is_null() & pl.col("target_id").str.contains(r"\D")
+    hits = (
+        pl.col("mark").is_in(own["mark"].implode())
+        & (is_bare | pl.col("target_source").eq_missing(op.catalog.sources[source].name))
+        for (source,), own in erased.group_by("source")
+    )
+    return references.with_columns(mark=marks).select(pl.any_horizontal(hits)).to_series()

@@ -1,6 +1,6 @@
 """Store one source's file: its new records, its changed ones, and what it no longer has."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 import sqlalchemy as sa
@@ -17,6 +17,7 @@ from samewise.workspace.loading.erased_marks import erased_rows
 from samewise.workspace.loading.incoming import Incoming, incoming_records, is_bookkeeping
 from samewise.workspace.loading.matching import Matching, match, other_records, other_rows
 from samewise.workspace.operation import Operation
+from samewise.workspace.relating.intake import take_statements
 from samewise.workspace.reports import SourceReport
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among, next_number
@@ -40,6 +41,22 @@ class Intake:
         self._earlier_sources, self._ids = list(self.op.catalog.sources), rekeyed(self.op.db)
 
     def take(self, table: Table, given: Source) -> SourceReport:
+        catalog = self.op.catalog
+        if table.frame.width:
+            report = self._take_records(table, given)
+        else:
+            report = SourceReport(table.name, 0, 0, 0, 0, 0, table.notes)
+            if catalog.source_named(table.name) is None:
+                self.op.save_source(self._enter_source(table.name, []).number)
+        if not table.relationships:
+            return report
+        source = catalog.source_named(table.name)
+        assert source
+        taken = take_statements(self.op, source, table.relationships, self.changes, self.replacing)
+        self.doubts += taken.doubts
+        return replace(report, relationships=taken.counts)
+
+    def _take_records(self, table: Table, given: Source) -> SourceReport:
         op, incoming = self.op, incoming_records(table, given)
         source = op.catalog.source_named(table.name) or self._new_source(incoming)
         reading = op.reading.sources.get(table.name, given)
@@ -83,13 +100,15 @@ class Intake:
         )
 
     def _new_source(self, incoming: Incoming) -> StoredSource:
-        catalog = self.op.catalog
-        self.doubts += guards.repeated_source(catalog, incoming, self._earlier_sources)
-        number = max(catalog.sources, default=0) + 1
-        catalog.sources[number] = StoredSource(
-            number, incoming.name, 0, "", incoming.headers, {}, Source().trust
-        )
-        return catalog.sources[number]
+        self.doubts += guards.repeated_source(self.op.catalog, incoming, self._earlier_sources)
+        return self._enter_source(incoming.name, incoming.headers)
+
+    def _enter_source(self, name: str, headers: list[str]) -> StoredSource:
+        sources = self.op.catalog.sources
+        number = max(sources, default=0) + 1
+        trust = self.op.given.sources.get(name, Source()).trust
+        sources[number] = StoredSource(number, name, 0, "", headers, {}, trust)
+        return sources[number]
 
     def _save_source(self, source: StoredSource, incoming: Incoming, size: int) -> None:
         """Headers are only ever added, since past contents still have the old ones."""

@@ -4,13 +4,16 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.formats.headers import header_words
+from samewise.formats.relationships.recognising import ID_WORDS
+from samewise.formats.relationships.references import addressed, best_fits
 from samewise.schema.limits import MAX_STORED_ID_BYTES
 from samewise.schema.settings import EntityType, Source
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import as_table, fetch_live
 from samewise.workspace.operation import Operation
+from samewise.workspace.relating.ends import records_with_ids
 from samewise.workspace.store import bulk, tables
-from samewise.workspace.store.queries import among
+from samewise.workspace.store.queries import among, has_rows
 
 # What a bare id under a header such as "employer_id" refers to; None for either type.
 _ROLES: dict[str, EntityType | None] = {
@@ -24,20 +27,19 @@ _ROLES: dict[str, EntityType | None] = {
 _OF_PEOPLE: dict[str, EntityType] = dict.fromkeys(
     ("company", "organisation", "organization"), "company"
 )
-_ID_WORDS = ("id", "ids", "ref", "reference")
 _LINKS = tables.links.c
 _KEY = ["record", "role", "reference"]
 
 
 def _role(header: str) -> str:
     words = header_words(header)
-    return "_".join(words[:-1] if words[1:] and words[-1] in _ID_WORDS else words) or header
+    return "_".join(words[:-1] if words[1:] and words[-1] in ID_WORDS else words) or header
 
 
 def _referring_columns(source: Source, headers: list[str]) -> dict[str, str]:
     """Each with the source that it points into, or ""."""
     roles = {*_ROLES, *(_OF_PEOPLE if source.type == "person" else ())}
-    found = {h: "" for h in headers if _role(h) in roles and header_words(h)[-1] in _ID_WORDS}
+    found = {h: "" for h in headers if _role(h) in roles and header_words(h)[-1] in ID_WORDS}
     return found | {
         header: target for header, target in source.references.items() if header in headers
     }
@@ -68,39 +70,15 @@ def _stated(op: Operation, number: int, changes: Changes, anew: bool) -> pl.Data
     return stated.unique(_KEY, keep="first")
 
 
-def _addressed(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
-    """Split `SOURCE:ID`. Until that source is loaded, the whole of it passes for an id."""
-    names = "|".join(pl.escape_regex(source.name) for source in op.catalog.sources.values())
-    reference = pl.col("reference")
-    return links.with_columns(
-        target_id=reference.str.replace(f"^({names}):", ""),
-        target_source=pl.coalesce(reference.str.extract(f"^({names}):"), "target_source"),
-    )
-
-
 def _targets(op: Operation, links: pl.DataFrame) -> pl.DataFrame:
     """A link keeps a target that still fits. Otherwise it takes the only one, live ones first."""
-    records = tables.records.c
-    query = sa.select(records.number, records.source, records.id, records.state).where(
-        among(op.db, records.id, links["target_id"].unique()),
-        records.state.in_(["live", "removed"]),
-    )
-    names = {number: source.name for number, source in op.catalog.sources.items()}
-    types = {name: s.type for name, s in op.reading.sources.items() if not s.is_mixed}
-    found = bulk.fetch(op.db, query).with_columns(
-        pl.col("source").replace_strict(names, return_dtype=pl.String)
-    )
+    links = addressed(links, [source.name for source in op.catalog.sources.values()])
     wanted = pl.col("role").replace_strict(
         _ROLES | _OF_PEOPLE, default=None, return_dtype=pl.String
     )
-    held = pl.col("source").replace_strict(types, default=None, return_dtype=pl.String)
-    is_named = (pl.col("source") == pl.col("target_source")).fill_null(True)
-    suits = (wanted == held).fill_null(True)
-    found = links.join(found, left_on="target_id", right_on="id")
-    found = found.filter(is_named, pl.col("number") != pl.col("record"))
-    found = found.filter(suits | pl.col("target_source").is_not_null())
-    merit = 2 * pl.col("number").eq_missing(pl.col("target")) + (pl.col("state") == "live")
-    found = found.filter(merit == merit.max().over(_KEY)).filter(pl.len().over(_KEY) == 1)
+    records = records_with_ids(op.catalog, links["target_id"].unique())
+    sought = links.with_columns(wanted=wanted, home=pl.lit(None, pl.String))
+    found = best_fits(sought, records, op.reading, _KEY).filter(pl.len().over(_KEY) == 1)
     return links.update(found.select(*_KEY, target="number"), on=_KEY)
 
 
@@ -130,9 +108,9 @@ def update_links(op: Operation, changes: Changes, anew: bool) -> list[int]:
         [before.clear(), *(_stated(op, n, changes, anew) for n in sources)], how="diagonal"
     )
     links = stated.update(before.select(*_KEY, "target"), on=_KEY)
-    if op.db.scalar(sa.select(_LINKS.record).limit(1)):
+    if has_rows(op.db, tables.links):
         links = pl.concat([links, _take_out(op, _waiting(op, changes))])
     earlier = pl.concat([before["target"], links["target"]])
-    links = _targets(op, _addressed(op, links)) if links.height else links
+    links = _targets(op, links) if links.height else links
     bulk.insert(op.db, tables.links, links.sort(_KEY))
     return pl.concat([earlier, links["target"]]).drop_nulls().unique().to_list()

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,15 @@ def named_sources(inputs: Sequence[Any], tables: list[Table], name: str | None) 
 def _as_one_source(tables: list[Table], name: str) -> Table:
     if not name.strip() or not name.isprintable():
         raise InputError("a source's name must be printable and not blank")
-    first = tables[0]
+    first = next((table for table in tables if table.frame.width), tables[0])
     frames = [with_known_headers(table, first.frame.columns).frame for table in tables]
-    notes = tuple(note for table in tables for note in table.notes)
-    return replace(first, frame=pl.concat(frames, how="diagonal"), name=name, notes=notes)
+    return Table(
+        pl.concat(frames, how="diagonal"),
+        name,
+        tuple(note for table in tables for note in table.notes),
+        reduce(Source.under, (table.source for table in tables)),
+        tuple(written for table in tables for written in table.relationships),
+    )
 
 
 def _respelt(op: Operation, table: Table) -> Table:
@@ -67,7 +73,7 @@ def _configure(op: Operation, tables: list[Table], settings: Settings) -> bool:
 
     def in_force(all_: Settings) -> tuple[object, ...]:
         own = [all_.sources.get(name, Source()).model_dump() for name in stored]
-        return all_.model_dump(exclude={"sources"}), own, all_.global_id_starts
+        return all_.model_dump(exclude={"sources", "ownership"}), own, all_.global_id_starts
 
     return bool(stored) and in_force(before) != in_force(op.given)
 
@@ -108,10 +114,15 @@ def take_in(
             )
         messages.append("A real load would stop here, unless it had --confirm.")
     op.warnings += messages
-    if not (intake.changes.count or intake.changes.needs_refit):
+    related = (report.relationships for report in reports)
+    is_related = any(own and own.added + own.updated + own.removed for own in related)
+    if not (intake.changes.count or intake.changes.needs_refit or is_related):
         op.save_settings()
         return reports, None
-    counts = [{k: v for k, v in asdict(report).items() if k != "notes"} for report in reports]
+    counts = [
+        {k: v for k, v in asdict(report).items() if k != "notes" and v is not None}
+        for report in reports
+    ]
     op.log(
         "load",
         sources=counts,

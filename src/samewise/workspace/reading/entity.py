@@ -2,7 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
+from samewise.schema.relationships import DECIMALS, EMPLOYMENT, ROLES
 from samewise.workspace.catalog import Catalog, Row, time_text
 from samewise.workspace.deciding.ledger import rekeyed
 from samewise.workspace.reading.claims import Claim, claims_of
@@ -11,6 +13,7 @@ from samewise.workspace.reading.queue import Gap, Mutation, as_gaps, as_mutation
 from samewise.workspace.store import tables
 
 _HISTORY = 50
+_End = tuple[int | None, str]  # a record, and how it was written
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,17 @@ class Relationship:
     """`target` is the `role` of `record`. Both entities are the current ones."""
 
     record: str
-    entity: str
+    entity: str | None
     role: str
     target: str
     target_entity: str | None  # None while no one record has that id
+    statement: str | None = None  # SOURCE:ID, unless a column of `record` makes the reference
+    interest: str | None = None
+    share: float | None = None
+    share_max: float | None = None
+    position: str | None = None
+    start: str | None = None
+    end: str | None = None  # "" if it has ended on an unknown day
 
 
 @dataclass(frozen=True)
@@ -101,20 +111,53 @@ def _golden(catalog: Catalog, entity: Row, claims: list[Claim]) -> dict[str, Gol
     return golden
 
 
+def _stated(catalog: Catalog, row: Row) -> tuple[_End, str, _End, dict[str, Any]]:
+    ends = [(row.subject, row.subject_ref), (row.holder, row.holder_ref or "undisclosed")]
+    low, high = (None if bound is None else round(bound, DECIMALS) for bound in (row.low, row.high))
+    details = {
+        "statement": f"{catalog.sources[row.source].name}:{row.id}",
+        "interest": f"indirect {row.interest}"
+        if row.is_indirect and row.interest
+        else row.interest,
+        **{
+            "share": low,
+            "share_max": high,
+            "position": row.role,
+            "start": row.since,
+            "end": row.until,
+        },
+    }
+    record, target = ends[::-1] if row.kind == EMPLOYMENT else ends
+    return record, ROLES[row.kind], target, details
+
+
 def _relationships(catalog: Catalog, records: list[int]) -> list[Relationship]:
-    ends = tables.links.c.record, tables.links.c.target
-    links = list(dict.fromkeys(link for end in ends for link in catalog.rows(end, records)))
-    linked = {record for link in links for record in (link.record, link.target) if record}
+    links, statements = (
+        dict.fromkeys(row for end in ends for row in catalog.rows(end, records))
+        for ends in (
+            tables.links.c["record", "target"],
+            tables.relationships.c["subject", "holder"],
+        )
+    )
+    found: list[tuple[_End, str, _End, dict[str, Any]]] = [
+        ((link.record, ""), link.role, (link.target, link.reference), {}) for link in links
+    ]
+    is_overtaken = {
+        r for r in statements if r.stated and r.since and r.until and r.since >= r.until
+    }
+    found += [_stated(catalog, row) for row in statements if row not in is_overtaken]
+    linked = {end[0] for record, _, target, _ in found for end in (record, target) if end[0]}
     names, last = catalog.references(linked), catalog.entities_of(linked)
     rows = catalog.rows(tables.entities.c.number, set(last.values()))
     ids = {row.number: catalog.entity_id(catalog.survivor(row).number) for row in rows}
+
+    def named(record: int | None, written: str) -> tuple[str, str | None]:
+        return (names[record], ids[last[record]]) if record else (written, None)
+
     return [
-        Relationship(
-            names[link.record], ids[last[link.record]], link.role,
-            names.get(link.target, link.reference), ids[last[link.target]] if link.target else None,
-        )
-        for link in links
-    ]  # fmt: skip
+        Relationship(*named(*record), role, *named(*target), **details)
+        for record, role, target, details in found
+    ]
 
 
 def _member(catalog: Catalog, record: Row, membership: Row) -> Member:

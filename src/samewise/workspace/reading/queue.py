@@ -26,6 +26,7 @@ class Conflict:
     entity: str
     field: str
     claims: list[Claim]
+    holder: str | None = None  # for the field "share", whose claims are statements
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,21 @@ def _conflict(catalog: Catalog, row: Row) -> Conflict:
     return Conflict(catalog.entity_id(row.entity), row.field, claims)
 
 
+def _share_claim(catalog: Catalog, statement: Row, dispute: Row) -> Claim:
+    source = catalog.sources[statement.source]
+    (load,) = catalog.rows(tables.events.c.number, [statement.loaded_by])
+    reference, seen = f"{source.name}:{statement.id}", time_text(load.at)
+    return Claim("share", dispute.says, source.name, reference, source.trust, seen, seen, True)
+
+
+def _disputed_share(catalog: Catalog, subject: int, holder: int) -> Conflict:
+    disputes = [r for r in catalog.rows(tables.disputes.c.subject, [subject]) if r.holder == holder]
+    statements = catalog.rows(tables.relationships.c.number, (r.relationship for r in disputes))
+    claims = [_share_claim(catalog, *pair) for pair in zip(statements, disputes, strict=True)]
+    named = catalog.entity_id(holder) if holder > 0 else statements[0].holder_ref
+    return Conflict(catalog.entity_id(subject), "share", claims, named)
+
+
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:
     tasks = sa.select(tables.tasks).where(tables.tasks.c.state != KEPT)
     queries = {
@@ -108,10 +124,17 @@ def read_queue(catalog: Catalog, limit: int | None) -> Queue:
         counts[name] = catalog.db.execute(counted).scalar_one()
         in_order = query.order_by(*getattr(tables, name).primary_key)
         rows[name] = catalog.db.execute(in_order.limit(limit)).all()
+    disputed = sa.select(*tables.disputes.c["subject", "holder"]).distinct()
+    counts["conflicts"] += catalog.db.execute(
+        sa.select(sa.func.count()).select_from(disputed.subquery())
+    ).scalar_one()
+    room = None if limit is None else limit - len(rows["conflicts"])
+    shares = catalog.db.execute(disputed.order_by(*disputed.selected_columns).limit(room)).all()
     return Queue(
         counts,
         _tasks(catalog, rows["tasks"]),
-        [_conflict(catalog, row) for row in rows["conflicts"]],
+        [_conflict(catalog, row) for row in rows["conflicts"]]
+        + [_disputed_share(catalog, *row) for row in shares],
         as_mutations(catalog, rows["mutations"]),
         as_gaps(catalog, rows["gaps"]),
     )

@@ -19,6 +19,7 @@ from samewise.schema.settings import EntityType, Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Changes
 from samewise.workspace.contents import Opened, fetch_records, open_records
+from samewise.workspace.relating.connecting import with_connections
 from samewise.workspace.resolving.index import (
     Index,
     Shelf,
@@ -46,7 +47,9 @@ class _Reach(NamedTuple):
 
 def _open(catalog: Catalog, numbers: Ints, settings: Settings) -> Opened | None:
     stored = fetch_records(catalog.db, numbers)
-    return open_records(catalog, stored, settings, infer=False) if stored.height else None
+    if stored.is_empty():
+        return None
+    return with_connections(catalog, open_records(catalog, stored, settings, infer=False), settings)
 
 
 def _arrivals(opened: Opened | None, index: Index) -> dict[EntityType, Fingerprints]:
@@ -120,7 +123,7 @@ def _resolve(
         resolution, model = resolve_again(
             pack(encoded, shelf.common), encoded.value_hashes, shelf.model,
             positions_in(numbers, own_pairs), np.isin(numbers, changes.added),
-            np.isin(numbers, changes.current), among(constraints, members), opened.settings,
+            np.isin(numbers, changes.reread), among(constraints, members), opened.settings,
         )  # fmt: skip
         populations.append(Population(entity_type, members, fields, left_out, resolution))
         shelves[entity_type] = replace(shelf, model=model)
@@ -152,8 +155,10 @@ def revise(
     The outcome is None if no live record is affected.
     """
     size = next_number(catalog.db, tables.records)
-    gone = mask_of(np.array([*changes.updated, *changes.removed], np.int32), size)
-    current = _open(catalog, changes.current, settings)
+    gone = mask_of(
+        np.array([*changes.updated, *changes.removed, *changes.relinked], np.int32), size
+    )
+    current = _open(catalog, changes.reread, settings)
     arrivals = _arrivals(current, index)
     restocked = {t: _restock(shelf, gone, arrivals.get(t)) for t, shelf in index.shelves.items()}
     index = replace(index, shelves={t: shelf for t, (shelf, _) in restocked.items()})

@@ -47,6 +47,8 @@ def fills_ignored_column(opened: Opened, settled: Settled) -> bool:
 def save_readings(op: Operation, readings: dict[str, Source]) -> None:
     """Each source's fields are stored too, so that claims can be shown without the engine."""
     op.reading = op.given.model_copy(update={"sources": op.reading.sources | readings})
+    for stored in [s for s in op.catalog.sources.values() if not s.headers]:
+        op.save_source(stored.number, trust=op.given.sources.get(stored.name, Source()).trust)
     for stored in [s for s in op.catalog.sources.values() if s.name in readings]:
         source = readings[stored.name]
         fields = {

@@ -22,3 +22,7 @@ def among(
 def next_number(db: sa.Connection, table: sa.Table) -> int:
     """Safe under the writer's lock."""
     return int(db.scalar(sa.select(sa.func.max(table.c.number))) or 0) + 1
+
+
+def has_rows(db: sa.Connection, table: sa.Table) -> bool:
+    return db.scalar(sa.select(*table.primary_key).limit(1)) is not None

@@ -1,8 +1,8 @@
 """The tables. Times are microseconds since 1970 in UTC, and numbers are never used again.
 
-Only `contents`, `past_contents`, `entities`, `mutations`, `links`, `unique_values` and `verdicts`
-hold the values of records. Everything else refers to a record by its number, so that erasing one
-has few places to clear.
+Only `contents`, `past_contents`, `entities`, `mutations`, `links`, `relationships`, `disputes`,
+`unique_values` and `verdicts` hold the values of records. Everything else refers to a record by its
+number, so that erasing one has few places to clear.
 """
 
 from typing import Any
@@ -192,6 +192,42 @@ links = _table(
     _optional("target"),
     sa.Index("samewise_links_by_target_id", "target_id"),
     sa.Index("samewise_links_by_target", "target"),
+)
+relationships = _table(  # those with one source and id are one statement, or its versions
+    "relationships",
+    _key("number"),
+    _column("source"),
+    _column("id", sa.Text),
+    _optional("stated", sa.Text),  # the version's time
+    _column("kind", sa.Text),
+    _optional("interest", sa.Text),
+    _optional("holder_ref", sa.Text),  # as written
+    _column("subject_ref", sa.Text),
+    _optional("holder"),  # the record, once it is found
+    _optional("subject"),
+    _optional("low", sa.Float),
+    _optional("high", sa.Float),
+    _optional("role", sa.Text),
+    _optional("start", sa.Text),  # ISO dates, as stated
+    _optional("end", sa.Text),
+    _optional("since", sa.Text),  # the same, within the time of its version
+    _optional("until", sa.Text),
+    _optional("is_indirect", sa.Boolean),
+    _optional("is_declared", sa.Boolean),
+    _column("loaded_by"),
+    _optional("picked_by"),
+    sa.Index("samewise_relationships_by_id", "id"),
+    sa.Index("samewise_relationships_by_holder", "holder"),
+    sa.Index("samewise_relationships_by_subject", "subject"),
+)
+disputes = _table(  # the statements that disagree on a holding
+    "disputes",
+    _key("relationship"),
+    _column("subject"),  # entities
+    _column("holder"),
+    _column("says", sa.Text),
+    _column("settled_on", sa.Text),  # the figure or range that counts meanwhile
+    sa.Index("samewise_disputes_by_subject", "subject"),
 )
 erased = _table("erased", _key("source"), _key("kind", sa.Text), _key("mark", sa.BigInteger))
 index_arrays = _table(  # derived; a refit writes it anew

@@ -1,0 +1,1 @@
+"""FollowTheMoney, BODS and nomenklatura's judgements, in and out."""

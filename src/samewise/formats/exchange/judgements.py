@@ -1,0 +1,75 @@
+"""Read and write the judgements of nomenklatura's resolver."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from samewise.formats.headers import field_name
+from samewise.formats.reading import read_file, read_text
+from samewise.schema.errors import DecisionError
+
+START = b'["'
+CANONICAL = "NK-"  # how the ids start that stand for a group
+VERDICTS = {"positive": "same", "negative": "different", "unsure": "unsure", "no_judgement": None}
+_COLUMNS = "target", "source", "judgement"
+
+
+class Judgement(NamedTuple):
+    target: str
+    source: str
+    judgement: str
+    score: float | None = None
+    user: str | None = None
+    created_at: str | None = None
+
+
+Placed = list[tuple[str, Judgement]]
+
+
+def _checked(cells: object, place: str) -> tuple[str, Judgement]:
+    three = cells[:3] if isinstance(cells, list | tuple) else []
+    if (
+        len(three) < 3
+        or not all(isinstance(cell, str) for cell in three)
+        or three[2] not in VERDICTS
+    ):
+        raise DecisionError(f"{place}: expected two ids and one of {', '.join(VERDICTS)}")
+    return place, Judgement(*three)
+
+
+def _from_lines(text: str, path: Path) -> Placed:
+    found = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            place = f"{path}, line {number:,}"
+            try:
+                cells = json.loads(line)
+            except (json.JSONDecodeError, RecursionError) as error:
+                raise DecisionError(f"{place}: invalid JSON") from error
+            judgement = _checked(cells, place)
+            found += [] if any(cells[6:7]) else [judgement]  # the seventh is when it was deleted
+    return found
+
+
+def read_judgements(path: Path) -> Placed | None:
+    """From the resolver's lines or its CSV. None if the file is neither."""
+    if path.suffix.lower() not in (".xlsx", ".xls", ".ods", ".parquet"):
+        text = read_text(path)
+        if text.lstrip()[:40].replace(" ", "").startswith('["'):
+            return _from_lines(text, path)
+    table = read_file(path)[0]
+    frame = (
+        table.frame.rename(field_name)
+        if {*_COLUMNS} <= {*map(field_name, table.frame.columns)}
+        else None
+    )
+    if frame is None:
+        return None
+    deleted = frame["deleted_at"] if "deleted_at" in frame else [None] * frame.height
+    rows = enumerate(zip(frame.select(_COLUMNS).iter_rows(), deleted, strict=True), 1)
+    return [_checked(cells, f"{path}, row {row:,}") for row, (cells, when) in rows if not when]
+
+
+def judgements_text(judgements: Iterable[Judgement]) -> str:
+    return "".join(f"{json.dumps(judgement)}\n" for judgement in judgements)

@@ -1,0 +1,1 @@
+"""Who owns, directs or works for whom, as sources state it."""

@@ -1,0 +1,1 @@
+"""Who owns and controls a company, from the holdings between entities."""

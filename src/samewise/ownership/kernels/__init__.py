@@ -1,0 +1,1 @@
+"""Compiled steps of the search for one company's owners."""

@@ -1,0 +1,1 @@
+"""Keep ownerships, directorships and employments, and read them between entities."""

@@ -1,0 +1,82 @@
+"""Find the records at the ends of new statements, and of those that still wait for theirs."""
+
+import polars as pl
+import sqlalchemy as sa
+
+from samewise.formats.relationships.references import ENDS, references_in, with_ends
+from samewise.formats.table import counted
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.changes import Arrivals, Changes
+from samewise.workspace.loading.erased_marks import is_erased_id
+from samewise.workspace.operation import Operation
+from samewise.workspace.store import bulk, tables
+from samewise.workspace.store.queries import among, next_number
+
+_STORED = tables.relationships.c
+
+
+def source_names(catalog: Catalog) -> pl.Expr:
+    names = ["", *(source.name for _, source in sorted(catalog.sources.items()))]
+    return pl.lit(pl.Series("source", names)).gather(pl.col("source"))
+
+
+def records_with_ids(catalog: Catalog, ids: pl.Series) -> pl.DataFrame:
+    """`number, source, id, is_live`."""
+    records = tables.records.c
+    query = sa.select(records.number, records.source, records.id, records.state)
+    query = query.where(records.state.in_(["live", "removed"]))
+    if 4 * len(ids) < next_number(catalog.db, tables.records):
+        query = query.where(among(catalog.db, records.id, ids))
+    found = bulk.fetch(catalog.db, query)
+    return found.select("number", source_names(catalog), "id", is_live=pl.col("state") == "live")
+
+
+def _located(op: Operation, statements: pl.DataFrame) -> pl.DataFrame:
+    """Those that lack an end because it was erased are left out."""
+    statements = statements.with_columns(home=source_names(op.catalog))
+    references = references_in(statements, [source.name for source in op.catalog.sources.values()])
+    records = records_with_ids(op.catalog, references["target_id"].unique())
+    statements = with_ends(statements, references, records, op.reading)
+    erased = references.filter(is_erased_id(op, references))["reference"].implode()
+    is_erased = pl.any_horizontal(
+        pl.col(end).is_null() & pl.col(f"{end}_ref").is_in(erased).fill_null(False) for end in ENDS
+    )
+    if (kept := statements.filter(~is_erased)).height < statements.height:
+        left_out = counted(statements.height - kept.height, "relationship")
+        op.warnings.append(f"Left out for naming an erased record: {left_out}.")
+    return kept
+
+
+def _store_arrivals(op: Operation, arrivals: Arrivals, changes: Changes) -> None:
+    rows = _located(op, arrivals.statements)
+    for at, written in enumerate(arrivals.files):
+        op.warnings += written.messages(rows.filter(part=at).drop_nulls("fault"))
+    first = next_number(op.db, tables.relationships)
+    # In order of subject, one company's holders share a few pages.
+    rows = rows.sort("subject", maintain_order=True).with_columns(
+        number=pl.int_range(pl.len()) + first
+    )
+    bulk.insert(op.db, tables.relationships, rows)
+    changes.note_ends(rows)
+
+
+def _retry_waiting(op: Operation, changes: Changes) -> None:
+    lacks = _STORED.subject.is_(None) | (_STORED.holder.is_(None) & _STORED.holder_ref.is_not(None))
+    waiting = bulk.fetch(op.db, sa.select(tables.relationships).where(lacks))
+    if waiting.is_empty():
+        return
+    rows = _located(op, waiting)
+    found = rows.join(waiting, on=["number", *ENDS], how="anti", nulls_equal=True)
+    bulk.overwrite(op.db, tables.relationships, found)
+    changes.note_ends(found)
+    if (faults := rows["fault"].drop_nulls()).len():
+        waits = counted(len(faults), "relationship")
+        op.warnings.append(f"Still waiting for a record: {waits}. Of the first, {faults[0]}.")
+
+
+def find_ends(op: Operation, changes: Changes) -> None:
+    """Sources must have been read, since a bare id is sought among records of the right type."""
+    if changes.added or changes.returned or changes.needs_refit:
+        _retry_waiting(op, changes)
+    while changes.arrivals:
+        _store_arrivals(op, changes.arrivals.pop(0), changes)

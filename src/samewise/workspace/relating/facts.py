@@ -1,0 +1,152 @@
+"""Gather what the search for owners needs: statements, the parties in them, and their faults."""
+
+import datetime as dt
+from collections.abc import Collection
+
+import polars as pl
+import sqlalchemy as sa
+
+from samewise.fields.registry import KINDS
+from samewise.formats.mapping import feeds_of
+from samewise.ownership.analysis import Facts
+from samewise.ownership.holdings import in_force
+from samewise.ownership.notes import NOTE
+from samewise.schema.errors import InputError
+from samewise.schema.relationships import DIRECTORSHIP, OWNERSHIP
+from samewise.schema.settings import Settings
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.contents import json_cells
+from samewise.workspace.reading.entity import entity_asked_for
+from samewise.workspace.relating.graph import Graph
+from samewise.workspace.relating.listings import listings
+from samewise.workspace.store import bulk, tables
+from samewise.workspace.store.queries import among
+
+_ENTITIES = tables.entities.c
+_KINDS = OWNERSHIP, DIRECTORSHIP
+
+
+def _only(
+    catalog: Catalog, column: sa.Column[int], entities: Collection[int] | None
+) -> list[sa.ColumnElement[bool]]:
+    return [] if entities is None else [among(catalog.db, column, entities)]
+
+
+def _expected_fields(reading: Settings) -> set[tuple[str, str]]:
+    """The significant fields, each with a type that some source has it for."""
+    significant = {name for name, rule in reading.fields.items() if rule.significant}
+    return {
+        (field.name, entity_type)
+        for source in (reading.sources.values() if significant else ())
+        for entity_type in (reading.entity_types if source.is_mixed else [source.type or ""])
+        for field in feeds_of(source, entity_type)
+        if field.name in significant
+        and KINDS[field.kind].slots[0].prior(entity_type)
+        and not (source.is_mixed and (field.kind, entity_type) == ("register_number", "person"))
+    }
+
+
+def _field_faults(
+    catalog: Catalog, stored: pl.DataFrame, reading: Settings, entities: Collection[int] | None
+) -> pl.DataFrame:
+    """Rows of `NOTE`."""
+    if not (reading.fields or any(source.supplies for source in reading.sources.values())):
+        return NOTE.to_frame()
+    conflicts, gaps, members = tables.conflicts.c, tables.gaps.c, tables.members.c
+    disputed = sa.select(conflicts.entity, conflicts.field).where(
+        conflicts.settled_by.is_(None), *_only(catalog, conflicts.entity, entities)
+    )
+    lacking = sa.select(members.entity, gaps.field).where(
+        members.record == gaps.record, *_only(catalog, members.entity, entities)
+    )
+    expected = [
+        stored.filter(type=entity_type).select("entity", field=pl.lit(field))
+        for field, entity_type in _expected_fields(reading)
+    ]
+    wanted = pl.concat([bulk.fetch(catalog.db, lacking), *expected]).unique()
+    fields = wanted["field"].unique().to_list()
+    golden = json_cells(stored["golden"], fields)
+    missing = (
+        wanted.filter(
+            pl.col("entity").is_in(stored["entity"].filter(column.is_null()).implode()),
+            field=column.name,
+        )
+        for column in golden
+    )
+    faults = [
+        (bulk.fetch(catalog.db, disputed), "disputed_field", "its sources disagree on {}"),
+        *((own, "missing_field", "it has no {}") for own in missing),
+    ]
+    return pl.concat(
+        own.select("entity", flag=pl.lit(flag), note=pl.format(note, "field"))
+        for own, flag, note in faults
+    )
+
+
+def _absent(statements: pl.DataFrame) -> pl.DataFrame:
+    """The holders who are not on record, as parties."""
+    absent = statements.filter(pl.col("holder") < 0).unique("holder")
+    reason = pl.col("role").str.replace_all("([A-Z])", " $1").str.to_lowercase()
+    return absent.select(
+        entity="holder",
+        type=pl.lit("unknown"),
+        label=pl.col("holder_ref").fill_null("Undisclosed"),
+        absence=pl.when(pl.col("holder_ref").is_not_null())
+        .then(pl.lit("no one record has this id"))
+        .otherwise(
+            pl.concat_str(
+                pl.lit("the source does not name the holder"),
+                reason,
+                separator=": ",
+                ignore_nulls=True,
+            )
+        ),
+    )
+
+
+def _company(catalog: Catalog, reference: str) -> tuple[int, str]:
+    entity = catalog.survivor(entity_asked_for(catalog, reference))
+    if entity.state != "live":
+        raise InputError(f"the entity of {reference} was removed")
+    return entity.number, entity.type
+
+
+def facts_about(
+    graph: Graph, reading: Settings, reference: str | None, day: dt.date, depth: int
+) -> Facts:
+    """About one company, or without a `reference` about all."""
+    catalog, entities = graph.catalog, None
+    if reference is None:
+        statements = in_force(graph.statements(None, _KINDS), day)
+    else:
+        company, entity_type = _company(catalog, reference)
+        statements = in_force(graph.statements(graph.above(company, depth), _KINDS), day)
+        statements = statements.filter(
+            (pl.col("kind") == OWNERSHIP) | (pl.col("subject") == company)
+        )
+        if entity_type == "person" and company not in statements["subject"]:
+            raise InputError(f"{reference} is a person; `show` lists what they own")
+        entities = {company, *statements["subject"], *statements["holder"]}
+    query = sa.select(_ENTITIES.number.label("entity"), _ENTITIES.type, _ENTITIES.golden)
+    stored = bulk.fetch(
+        catalog.db,
+        query.where(_ENTITIES.state == "live", *_only(catalog, _ENTITIES.number, entities)),
+    )
+    stored = stored.with_columns(pl.col("golden").fill_null("{}"))
+    parties = stored.select(
+        "entity", "type", json_cells(stored["golden"], ["name"])["name"],
+        id=catalog.id_start + pl.col("entity").cast(pl.String),
+    ).with_columns(label=pl.coalesce("name", "id"))  # fmt: skip
+    notes = pl.concat(
+        [listings(graph, entities), _field_faults(catalog, stored, reading, entities)]
+    )
+    is_held = pl.col("entity").is_in(statements["subject"].implode())
+    companies = parties.filter(
+        (pl.col("type") != "person") | is_held if reference is None else pl.col("entity") == company
+    )
+    return Facts(
+        companies["entity"],
+        statements,
+        pl.concat([parties, _absent(statements)], how="diagonal"),
+        notes.join(parties, on="entity", how="semi"),
+    )
