@@ -1,3 +1,4 @@
+import importlib.util
 import itertools
 import os
 import resource
@@ -144,6 +145,32 @@ def either(request, ws, bystanders):
     if request.param == "incremental":
         ws.load(bystanders, source="crowd")
     return ws
+
+
+@pytest.fixture(scope="session")
+def group():
+    """The example: companies, holdings and people."""
+    return sorted((Path(__file__).parents[2] / "examples/group").glob("*.csv"))
+
+
+@pytest.fixture(scope="session")
+def owners():
+    """A company's owners, as name and share."""
+    return lambda workspace, company, **options: dict(
+        workspace.ubo(company, **options).shares["name", "share"].rows()
+    )
+
+
+@pytest.fixture(scope="session")
+def peer():
+    """Imports another project's package, which only the group `peers` installs."""
+
+    def imported(name):
+        if not (os.environ.get("CI") or importlib.util.find_spec(name)):
+            pytest.skip(f"{name} is not installed; it is in the dependency group `peers`")
+        return importlib.import_module(name)
+
+    return imported
 
 
 def pytest_generate_tests(metafunc):

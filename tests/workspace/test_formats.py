@@ -59,6 +59,10 @@ def test_a_released_workspace_opens_whole(revision, tmp_path, ids, frame):
             )
             assert "marked as shared" in ws.explain("sites:1", "sites:2").policy.shared[0]
 
+        if revision >= "0003":
+            assert ws.ubo("register:3").shares["share", "share_max"].rows() == [(40, 60)]
+            assert "share" in [conflict.field for conflict in waiting.conflicts]
+
         erased = frame("id,first_name,last_name,dob\n3,Ingrid,Halvorsen,1990-02-11")
         assert ws.load(erased, source="staff").sources[0].erased == 1
         assert (
@@ -73,6 +77,8 @@ def test_a_released_workspace_opens_whole(revision, tmp_path, ids, frame):
         assert before.items() <= ids(ws).items()
         ws.undo(next(e.event for e in log if e.detail.get("verdict") == "same"))
         assert ws.show("crm:7").entity == firm.merges[0].retired
+        ws.load(frame("owner,asset,percentage\nstaff:1,crm:7,30"), source="holdings")
+        assert ws.ubo("crm:7").shares["share"].to_list() == [30]
 
 
 def test_files_that_are_no_workspace_are_left_alone(tmp_path, examples, write):

@@ -11,16 +11,19 @@ from samewise.cli.printing import print_table, say, say_lines
 from samewise.cli.terminal import printable
 from samewise.ownership.analysis import FALLBACK, QUALIFIES
 from samewise.ownership.result import Ownership
-from samewise.schema.shares import percent_words
+from samewise.schema.shares import percent_words, written
 
 _ROWS_SHOWN = 50
 _TREE_LINES = 200
 _ROWS_PER_WRITE = 20_000
-_SHARE = (
-    percent_words(pl.col("share").fill_null(0), pl.col("share_max")).fill_null("").alias("share")
-)
 
 Links = dict[str, list[dict[str, Any]]]
+
+
+def _in_words(owners: pl.DataFrame) -> pl.DataFrame:
+    return owners.with_columns(
+        share=written(percent_words, owners["share"].fill_null(0), owners["share_max"])
+    )
 
 
 def _write_list(rows: pl.DataFrame) -> None:
@@ -116,7 +119,7 @@ def print_company(found: Ownership) -> None:
     say(f"{name} ({company}), as of {found.as_of}", "bold")
     _print_tree(found, company)
     is_fallback = pl.col("status") == FALLBACK
-    owners = found.shares.filter(~is_fallback).select("name", "entity", _SHARE, "basis")
+    owners = _in_words(found.shares.filter(~is_fallback))["name", "entity", "share", "basis"]
     _print_rows(f"Beneficial owners, at {found.threshold:g}% or more or by control", owners)
     if QUALIFIES not in found.shares["status"]:
         say("")
@@ -140,12 +143,12 @@ def print_overview(found: Ownership, out: Path | None) -> None:
     )
     words = pl.concat_str(
         "name",
-        _SHARE.replace("", None),
+        "share",
         pl.format("({})", "basis"),
         separator=" ",
         ignore_nulls=True,
     )
-    named = shown.group_by("company").agg(owners=words.head(5).str.join(", "))
+    named = _in_words(shown).group_by("company").agg(owners=words.head(5).str.join(", "))
     rows = companies.join(named, on="company", how="left", maintain_order="left")
     rows = rows.select(
         "company",

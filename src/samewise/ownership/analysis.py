@@ -6,22 +6,23 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from samewise.arrays.types import Longs
 from samewise.ownership.holdings import disputes_among, holdings_of
 from samewise.ownership.kernels import layout
 from samewise.ownership.links import links_of
 from samewise.ownership.notes import holder_notes, with_gaps
-from samewise.ownership.searching import Results, as_frame, graph_of, positions, search_all
+from samewise.ownership.searching import Results, graph_of, positions, search_all
 from samewise.schema.ownership import OwnershipRules
 from samewise.schema.relationships import DIRECTORSHIP
 
 QUALIFIES, POSSIBLY, FALLBACK = "qualifies", "possibly", "fallback"
-_BASES = {
-    layout.BY_SHARE: "ownership",
-    layout.BY_CONTROL: "control",
-    layout.BY_CONTROLLED_HOLDER: "control of a holder",
-    layout.BY_CONTROLLER: "stake in a controller",
-    layout.BY_DECLARATION: "declaration",
-}
+# After the first, in the order of the tests' bits.
+_BASES = (
+    "ownership of votes or profits", "ownership", "control", "control of a holder",
+    "stake in a controller", "declaration",
+)  # fmt: skip
+_BASIS_WORDS = pl.Series([*_BASES, *(f"{POSSIBLY} {basis}" for basis in _BASES)])
+_STATUSES = pl.Series([QUALIFIES, POSSIBLY])
 
 
 class Facts(NamedTuple):
@@ -51,36 +52,46 @@ class Analysis:
 
 
 def _found_owners(results: Results) -> pl.DataFrame:
-    is_sure = pl.col("sure") > 0
-    tests = pl.when(is_sure).then("sure").otherwise("possible")
-    basis = pl.coalesce(pl.when(tests & bit > 0).then(pl.lit(name)) for bit, name in _BASES.items())
-    basis = (
-        pl.when(pl.col("by_rights") > 0)
-        .then(pl.lit("ownership of votes or profits"))
-        .otherwise(basis)
+    """By company; those who qualify first, and then by share."""
+    owners = results.owners
+    order = np.lexsort(
+        (owners["party"], -owners["low"].round(11), owners["sure"] == 0, owners["company"])
     )
-    return as_frame(results.owners).select(
-        pl.col("company", "party").cast(pl.Int64),
-        pl.col("low", "high") * 100,
-        basis=pl.when(is_sure).then(basis).otherwise(POSSIBLY + " " + basis),
-        status=pl.when(is_sure).then(pl.lit(QUALIFIES)).otherwise(pl.lit(POSSIBLY)),
-        found=pl.int_range(pl.len()),
+    owners, is_open = owners.take(order), owners["sure"].take(order) == 0
+    tests = np.where(is_open, owners["possible"], owners["sure"])
+    first_test = np.where(owners["by_rights"], 0, np.log2(tests & -tests).astype(np.int64) + 1)
+    found = {name: owners[name].astype(np.int64) for name in ("company", "party")}
+    return pl.DataFrame(
+        {
+            **found,
+            "low": owners["low"] * 100,
+            "high": owners["high"] * 100,
+            "basis": _BASIS_WORDS.gather(first_test + is_open * len(_BASES)),
+            "status": _STATUSES.gather(is_open.astype(np.int64)),
+            "found": order,
+        }
     )
 
 
 def _with_fallback(owners: pl.DataFrame, directors: pl.DataFrame) -> pl.DataFrame:
     """A director who is possibly an owner is listed as that."""
+    if directors.is_empty():
+        return owners
     fallback = directors.join(owners.filter(status=QUALIFIES), on="company", how="anti")
-    fallback = fallback.join(owners, on=["company", "party"], how="anti")
+    fallback = fallback.join(owners, on=["company", "party"], how="anti").sort("party")
     fallback = fallback.select(
         "company", "party", basis=pl.lit("director"), status=pl.lit(FALLBACK)
     )
-    rank = pl.col("status").replace_strict(
-        {QUALIFIES: 0, POSSIBLY: 1, FALLBACK: 2}, return_dtype=pl.Int8
-    )
-    return pl.concat([owners, fallback], how="diagonal").sort(
-        "company", rank, -pl.col("low").round(9), "party"
-    )
+    return pl.concat([owners, fallback], how="diagonal").sort("company", maintain_order=True)
+
+
+def _directors(holdings: pl.DataFrame, parties: pl.DataFrame, companies: Longs) -> pl.DataFrame:
+    board = holdings.filter(kind=DIRECTORSHIP)["subject", "holder", "role"]
+    ends = {
+        "company": positions(parties, board["subject"]),
+        "party": positions(parties, board["holder"]),
+    }
+    return board.hstack(pl.DataFrame(ends)).filter(np.isin(ends["company"], companies))
 
 
 def analyse(facts: Facts, rules: OwnershipRules, threshold: float, paths: int) -> Analysis:
@@ -95,14 +106,7 @@ def analyse(facts: Facts, rules: OwnershipRules, threshold: float, paths: int) -
         companies,
         layout.Rules(threshold / 100, rules.depth, paths),
     )
-    board = holdings.filter(
-        pl.col("kind") == DIRECTORSHIP, pl.col("subject").is_in(facts.companies.implode())
-    )
-    directors = board.unique(["subject", "holder"]).select("subject", "holder", "role")
-    directors = directors.with_columns(
-        company=positions(parties, directors["subject"]),
-        party=positions(parties, directors["holder"]),
-    )
+    directors = _directors(holdings, parties, companies)
     return Analysis(
         pl.DataFrame({"company": companies}),
         facts.statements,

@@ -1,10 +1,13 @@
 """Combine the interests that one entity has in another into a link with four figures."""
 
+import numpy as np
 import polars as pl
 
+from samewise.arrays.runs import run_starts
+from samewise.arrays.types import Floats
+from samewise.ownership.holdings import repeats
 from samewise.schema.relationships import (
     CONTROL,
-    OTHER_INTEREST,
     OWNERSHIP,
     PROFITS,
     ROUNDING,
@@ -15,54 +18,59 @@ from samewise.schema.relationships import (
 LINK = ["subject", "holder", "is_indirect"]
 FIGURE_NAMES = "low", "rights_low", "high", "rights_high"
 _INTEREST, _LOW, _HIGH = pl.col("interest"), pl.col("low"), pl.col("high")
-
-
-def direct_total(figure: pl.Expr) -> pl.Expr:
-    return (figure * ~pl.col("is_indirect")).sum().over("subject")
+_IS_RIGHTS, _IS_SHARES = (_INTEREST == VOTES) | (_INTEREST == PROFITS), _INTEREST == SHARES
+_OF_HOLDING = {
+    "low": pl.when(_IS_SHARES).then(_LOW),
+    "high": pl.when(_IS_SHARES).then(_HIGH.fill_null(100)),
+    "rights_low": pl.when(_IS_RIGHTS).then(_LOW),
+    "rights_high": pl.when(_IS_RIGHTS).then(_HIGH.fill_null(100)),
+    "controls": _INTEREST == CONTROL,
+    "has_figure": _LOW.is_not_null(),
+    "is_unknown": _LOW.is_null() & (_IS_SHARES | _IS_RIGHTS),
+}
 
 
 def _by_link(holdings: pl.DataFrame) -> pl.DataFrame:
-    is_rights, is_shares = _INTEREST.is_in([VOTES, PROFITS]), _INTEREST == SHARES
-    own = holdings.filter(pl.col("kind") == OWNERSHIP).select(
-        *LINK,
-        "role",
-        low=pl.when(is_shares).then(_LOW),
-        high=pl.when(is_shares).then(_HIGH.fill_null(100)),
-        rights_low=pl.when(is_rights).then(_LOW),
-        rights_high=pl.when(is_rights).then(_HIGH.fill_null(100)),
-        controls=_INTEREST == CONTROL,
-        is_declared="is_declared",
-        has_figure=_LOW.is_not_null(),
-        is_unknown=_LOW.is_null() & ~_INTEREST.is_in([CONTROL, OTHER_INTEREST]),
-    )
-    if not own.select(pl.struct(LINK).is_duplicated().any()).item():
-        return own.sort(LINK)
-    return own.group_by(LINK).agg(pl.all().max()).sort(LINK)
+    own = holdings.filter(kind=OWNERSHIP).select(*LINK, "role", "is_declared", **_OF_HOLDING)
+    if repeats(own, LINK).any():
+        own = own.group_by(LINK).agg(pl.all().max())
+    return own.sort(LINK)
 
 
-def _within_what_is_left(low: str, high: str) -> pl.Expr:
-    """A holder has at most what the others leave, unless the figures cannot all be right."""
-    spare = 100 - direct_total(pl.col(low))
-    is_bound = ~pl.col("is_indirect") & (spare >= -ROUNDING)
-    most = pl.min_horizontal(high, pl.col(low) + spare.clip(lower_bound=0))
-    return pl.when(is_bound).then(most).otherwise(high).alias(high)
+class _Registers:
+    """Sums over the direct holders of each link's subject."""
+
+    def __init__(self, links: pl.DataFrame) -> None:
+        self._number = np.cumsum(run_starts(links["subject"].to_numpy()))
+        self.is_direct = ~links["is_indirect"].to_numpy()
+
+    def total(self, figures: Floats) -> Floats:
+        return np.bincount(self._number, figures * self.is_direct).take(self._number).astype(float)
+
+    def within_what_is_left(self, low: Floats, high: Floats) -> Floats:
+        """A holder has at most what the others leave, unless the figures cannot all be right."""
+        spare = 100 - self.total(low)
+        most = np.minimum(high, low + np.maximum(spare, 0))
+        return np.where(self.is_direct & (spare >= -ROUNDING), most, high)
 
 
 def links_of(holdings: pl.DataFrame) -> pl.DataFrame:
     """Sorted by `LINK`. Votes follow the shares, as far as those that are stated leave room."""
-    links = _by_link(holdings).with_columns(
-        pl.col("low", "high", "rights_low").fill_null(0),
+    links = _by_link(holdings)
+    registers, follows = _Registers(links), np.isnan(links["rights_high"].to_numpy())
+    low, rights_low, high, rights_high = (np.nan_to_num(links[n].to_numpy()) for n in FIGURE_NAMES)
+    high = registers.within_what_is_left(low, high)
+    room, following = (
+        np.maximum(100 - registers.total(rights_low), 0),
+        registers.total(low * follows),
+    )
+    is_crowded = registers.is_direct & (room < 100) & (following > room + ROUNDING)
+    scale = np.divide(room, following, out=np.ones_like(room), where=is_crowded)
+    rights_low = np.where(follows, low * scale, rights_low)
+    rights_high = registers.within_what_is_left(
+        rights_low, np.where(follows, high * scale, rights_high)
+    )
+    return links.with_columns(
+        *map(pl.Series, FIGURE_NAMES, (low, rights_low, high, rights_high)),
         is_declared=pl.col("is_declared") & ~pl.col("has_figure"),
     )
-    links = links.with_columns(_within_what_is_left("low", "high"))
-    if not links["rights_high"].count():
-        return links.with_columns(rights_low="low", rights_high="high")
-    follows = pl.col("rights_high").is_null()
-    room = (100 - direct_total(pl.col("rights_low"))).clip(lower_bound=0)
-    scale = (room / direct_total(_LOW * follows)).fill_nan(1).clip(upper_bound=1)
-    scale = pl.when(pl.col("is_indirect") | (room == 100)).then(1).otherwise(scale)
-    links = links.with_columns(
-        rights_low=pl.when(follows).then(_LOW * scale).otherwise("rights_low"),
-        rights_high=pl.col("rights_high").fill_null(_HIGH * scale),
-    )
-    return links.with_columns(_within_what_is_left("rights_low", "rights_high"))

@@ -1,12 +1,17 @@
 """Say what is wrong with the list of a company's holders."""
 
+import numpy as np
 import polars as pl
 
+from samewise.arrays.types import Floats, Mask
 from samewise.ownership.holdings import HOLDING, citation
+from samewise.ownership.links import FIGURE_NAMES
+from samewise.ownership.searching import positions
 from samewise.schema.relationships import ROUNDING
-from samewise.schema.shares import figure
+from samewise.schema.shares import percent_words, written
 
 NOTE = pl.Schema({"entity": pl.Int64, "flag": pl.String, "note": pl.String})
+_NONE = NOTE.to_frame()
 _NAMES_LISTED = 3
 
 
@@ -19,31 +24,52 @@ def with_gaps(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) -
 
     Nobody holds shares in a state, or in a trust that has only settlors and trustees.
     """
-    is_direct = ~pl.col("is_indirect")
-    totals = links.select(
-        (pl.col("low", "rights_low", "high", "rights_high") * is_direct),
-        "controls",
-        entity="subject",
+    subject, is_direct = positions(parties, links["subject"]), ~links["is_indirect"].to_numpy()
+
+    def total(values: Floats | Mask) -> Floats:
+        return np.bincount(subject, values, parties.height).astype(np.float64)
+
+    low, rights_low, high, rights_high = (
+        total(links[n].to_numpy() * is_direct) for n in FIGURE_NAMES
     )
-    totals = totals.group_by("entity").agg(pl.all().sum())
-    parties = parties.join(totals, on="entity", how="left", maintain_order="left")
-    covered = pl.max_horizontal("high", "rights_high").fill_null(0)
-    is_state = pl.col("entity").is_in(notes.filter(flag="state_owned")["entity"].implode())
-    is_person = (pl.col("type") == "person") & pl.col("controls").is_null()
-    is_end = is_person | ((covered == 0) & (is_state | (pl.col("controls").fill_null(0) > 0)))
-    return parties.drop(totals.columns[1:]).hstack(
-        parties.select(
-            is_person=is_person,
-            total=pl.max_horizontal("low", "rights_low"),
-            gap=pl.when(is_end | (covered >= 100 - ROUNDING)).then(0.0).otherwise(100 - covered),
-        )
+    covered, is_ruled = np.maximum(high, rights_high), total(links["controls"].to_numpy()) > 0
+    if notes.height:
+        is_ruled[positions(parties, notes.filter(flag="state_owned")["entity"])] = True
+    is_person = (parties["type"] == "person").to_numpy() & (
+        np.bincount(subject, minlength=parties.height) == 0
     )
+    is_whole = is_person | ((covered == 0) & is_ruled) | (covered >= 100 - ROUNDING)
+    found = {
+        "is_person": is_person,
+        "total": np.maximum(low, rights_low),
+        "gap": np.where(is_whole, 0, 100 - covered),
+    }
+    return parties.hstack(pl.DataFrame(found))
+
+
+def _percent(column: pl.Series) -> pl.Series:
+    return written(percent_words, column, column)
+
+
+def _gaps(parties: pl.DataFrame) -> pl.DataFrame:
+    short = parties.filter(parties["gap"].to_numpy() > 0)
+    partly = (_percent(short["gap"]) + " of it has no known holder").set(short["gap"] == 100, None)
+    return _flagged(
+        short, "unexplained", pl.coalesce("absence", partly, pl.lit("it has no known owner"))
+    )
+
+
+def _excesses(parties: pl.DataFrame) -> pl.DataFrame:
+    if not (is_over := parties["total"].to_numpy() > 100 + ROUNDING).any():
+        return _NONE
+    over = parties.filter(is_over)
+    return _flagged(over, "over_100", pl.lit("its holdings add up to " + _percent(over["total"])))
 
 
 def _unknown_shares(links: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFrame:
+    if not links["is_unknown"].any():
+        return _NONE
     unknown = links.filter(pl.col("is_unknown") & (pl.col("holder") > 0))
-    if unknown.is_empty():
-        return NOTE.to_frame()
     unknown = unknown.join(parties, left_on="holder", right_on="entity")
     named = unknown.group_by(entity="subject").agg(
         pl.col("label").sort().head(_NAMES_LISTED).str.join(", "), pl.len()
@@ -56,7 +82,7 @@ def _unknown_shares(links: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFrame:
 
 def _disputed_shares(disputes: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFrame:
     if disputes.is_empty():
-        return NOTE.to_frame()
+        return _NONE
     said = disputes.group_by(HOLDING, maintain_order=True).agg(
         says=pl.format("{}% by {}", "says", citation()).head(2 * _NAMES_LISTED).str.join(", ")
     )
@@ -72,16 +98,10 @@ def holder_notes(
     parties: pl.DataFrame, links: pl.DataFrame, disputes: pl.DataFrame
 ) -> pl.DataFrame:
     """Rows of `NOTE`. `parties` are `with_gaps`."""
-    gap = pl.coalesce(
-        "absence",
-        pl.when(pl.col("gap") == 100).then(pl.lit("it has no known owner")),
-        pl.format("{}% of it has no known holder", figure(pl.col("gap"), 2)),
-    )
-    excess = pl.format("its holdings add up to {}%", figure(pl.col("total"), 2))
     return pl.concat(
         [
-            _flagged(parties.filter(pl.col("gap") > 0), "unexplained", gap),
-            _flagged(parties.filter(pl.col("total") > 100 + ROUNDING), "over_100", excess),
+            _gaps(parties),
+            _excesses(parties),
             _unknown_shares(links, parties),
             _disputed_shares(disputes, parties),
         ]

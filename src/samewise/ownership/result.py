@@ -15,13 +15,23 @@ from samewise.ownership.risks import flags_of
 from samewise.ownership.searching import as_frame, positions
 from samewise.schema.ownership import OwnershipRules
 from samewise.schema.relationships import DECIMALS, DIRECTORSHIP, OWNERSHIP
-from samewise.schema.shares import percent_words
+from samewise.schema.shares import percent_words, written
 
 _LOW, _HIGH = pl.col("low"), pl.col("high")
 _SHARES = {
     "share": pl.when(_LOW > 0).then(_LOW.round(DECIMALS)),
     "share_max": pl.when(_HIGH > 0).then(_HIGH.round(DECIMALS)),
 }
+_HAS_SHARES = pl.col("has_figure") & ((_HIGH > 0) | (pl.col("rights_high") == 0))
+_HAS_RIGHTS = pl.col("has_figure") & (
+    (pl.col("rights_low") != _LOW) | (pl.col("rights_high") != _HIGH)
+)
+_LINK_TRAITS = (
+    pl.when(~pl.col("has_figure") & pl.col("is_unknown")).then(pl.lit("unknown share")),
+    pl.when("controls").then(pl.lit("control")),
+    pl.when("is_indirect").then(pl.lit("declared indirect")),
+    pl.col("role"),
+)
 
 
 def _in_lists(items: pl.Series, sizes: Longs) -> pl.Series:
@@ -35,18 +45,17 @@ def _in_lists(items: pl.Series, sizes: Longs) -> pl.Series:
     return filled.append(pl.Series([[]], dtype=filled.dtype)).gather(at)
 
 
-def _link_words() -> pl.Expr:
-    shares = percent_words(_LOW, _HIGH)
-    rights = percent_words(pl.col("rights_low"), pl.col("rights_high"))
+def _link_words(links: pl.DataFrame) -> pl.Expr:
+    shares, rights = (
+        pl.lit(written(percent_words, links[f"{of}low"], links[f"{of}high"]))
+        for of in ("", "rights_")
+    )
     parts = [
-        pl.when(~pl.col("has_figure") & pl.col("is_unknown")).then(pl.lit("unknown share")),
-        pl.when(pl.col("has_figure") & (_HIGH > 0)).then(shares),
-        pl.when(pl.col("has_figure") & (rights != shares)).then(rights + " of votes or profits"),
-        pl.when("controls").then(pl.lit("control")),
-        pl.when("is_indirect").then(pl.lit("declared indirect")),
-        pl.col("role"),
+        pl.when(_HAS_SHARES).then(shares),
+        pl.when(_HAS_RIGHTS).then(rights + " of votes or profits"),
+        *_LINK_TRAITS,
     ]
-    return pl.concat_str(parts, separator=", ", ignore_nulls=True).replace("", "0%")
+    return pl.concat_str(parts, separator=", ", ignore_nulls=True)
 
 
 class Ownership:
@@ -84,9 +93,8 @@ class Ownership:
     @cached_property
     def holdings(self) -> pl.DataFrame:
         """Each link from an `owner` to an `asset` above the companies, with its sources."""
-        return self._cited(
-            self._analysis.links.with_columns(interest=_link_words()), OWNERSHIP, LINK
-        )
+        links = self._analysis.links
+        return self._cited(links.with_columns(interest=_link_words(links)), OWNERSHIP, LINK)
 
     @cached_property
     def _steps(self) -> tuple[pl.DataFrame, Longs, pl.DataFrame, Longs]:
@@ -95,12 +103,11 @@ class Ownership:
         A director's path is the directorship.
         """
         analysis, results = self._analysis, self._analysis.results
-        seats = analysis.owners.filter(status=FALLBACK).join(
-            analysis.directors, on=["company", "party"], maintain_order="left"
-        )
         links, paths, steps = self.holdings, as_frame(results.paths), results.steps.astype(np.int64)
         counts, rows = results.owners["paths"], analysis.owners["found"]
-        if seats.height:
+        if rows.has_nulls():
+            seats = analysis.owners.filter(status=FALLBACK)
+            seats = seats.join(analysis.directors, on=["company", "party"], maintain_order="left")
             seats = seats.with_columns(interest=pl.col("role").fill_null("director"))
             steps = np.append(steps, np.arange(seats.height) + links.height)
             links = pl.concat([links, self._cited(seats, DIRECTORSHIP, LINK[:2])])

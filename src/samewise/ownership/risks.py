@@ -1,63 +1,79 @@
 """Each company's risk flags, with their evidence."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from samewise.ownership.analysis import FALLBACK, QUALIFIES, Analysis
-from samewise.ownership.kernels.layout import FIRST_LISTING, MARKS
-from samewise.ownership.searching import as_frame
+from samewise.ownership.kernels.layout import CYCLE, FIRST_LISTING, MARKS, SELF_OWNED, UNEXPLAINED
 from samewise.schema.ownership import OwnershipRules
-from samewise.schema.shares import figure, percent_words
+from samewise.schema.shares import figure, percent_words, written
 
 _OF_FIELDS = ["disputed_field", "missing_field"]
 _ABOUT = ["company", "party"]
+_MORE = pl.when(pl.col("unlisted") > 0).then(pl.format(" ({} more are not listed)", "unlisted"))
+_WHOLE_NOTE = pl.concat_str("note", "own", _MORE, ignore_nulls=True)
+_EVIDENCE = pl.concat_str(
+    "label", pl.format(" ({})", "standing"), pl.lit(": "), "note", ignore_nulls=True
+)
+_LARGEST_FIRST = -pl.col("high").round(9)
 
 
 def _of_structure(analysis: Analysis, depth: int) -> pl.DataFrame:
-    found = as_frame(analysis.results.findings).with_columns(pl.col(_ABOUT).cast(pl.Int64))
-    found = found.with_columns(
-        pl.col("low", "high") * 100, flag=pl.Series(MARKS).gather(found["mark"])
+    findings = analysis.results.findings
+    marks, is_other = 1 << findings["mark"], findings["party"] != findings["company"]
+    has_share = (marks & (CYCLE | SELF_OWNED) == 0) & (findings["high"] > 0) & is_other
+    low, high = (
+        pl.Series(
+            np.where(has_share | (marks == UNEXPLAINED), findings[n] * 100, np.nan),
+            nan_to_null=True,
+        )
+        for n in ("low", "high")
     )
-    notes = {
+    own_notes = {
         "depth": f"the chain is cut here, at the depth limit of {depth}",
         "cycle": "it is in a cycle of holdings",
         "self_owned": "it is in a group that wholly owns itself",
     }
-    found = found.join(analysis.notes, on=["party", "flag"], how="left", maintain_order="left")
-    note = pl.col("note").fill_null(pl.col("flag").replace(notes))
-    more = pl.when(pl.col("unlisted") > 0).then(pl.format(" ({} more are not listed)", "unlisted"))
-    has_share = ~pl.col("flag").is_in(["cycle", "self_owned"]) & (pl.col("high") > 0)
-    has_share &= pl.col("party") != pl.col("company")
-    return found.select(
-        *_ABOUT,
-        "flag",
-        pl.when(has_share | (pl.col("flag") == "unexplained"))
-        .then(pl.col("low", "high"))
-        .name.keep(),
-        note=note + more.fill_null(""),
-        standing=pl.when(has_share).then(percent_words(pl.col("low"), pl.col("high"))),
+    found = pl.DataFrame(
+        {
+            **{name: findings[name].astype(np.int64) for name in (*_ABOUT, "unlisted")},
+            "flag": pl.Series(MARKS).gather(findings["mark"]),
+            "low": low,
+            "high": high,
+            "own": pl.Series(list(map(own_notes.get, MARKS))).gather(findings["mark"]),
+            "standing": written(percent_words, low, high).scatter(np.flatnonzero(~has_share), None),
+        }
     )
+    found = found.join(analysis.notes, on=["party", "flag"], how="left")
+    return found.select(*_ABOUT, "flag", "low", "high", "standing", note=_WHOLE_NOTE)
 
 
-def _of_people(analysis: Analysis, threshold: float) -> list[pl.DataFrame]:
+def _of_people(analysis: Analysis, threshold: float) -> Iterator[pl.DataFrame]:
     """About directors, the owners' own records, and the lack of an owner."""
-    notes, owners = analysis.notes, analysis.owners
-    listings = notes.filter(pl.col("flag").is_in(MARKS[FIRST_LISTING:]))
-    itself = analysis.companies.with_columns(party="company")
-    named = owners.filter(pl.col("status") != FALLBACK).select(_ABOUT)
-    without = itself.join(owners.filter(status=QUALIFIES), on="company", how="anti")
-    no_owner = pl.format(
-        "no person is known to hold {}% or to control it", figure(pl.lit(float(threshold)))
-    )
-    return [
-        analysis.directors.select(_ABOUT)
-        .join(listings, on="party")
-        .with_columns(standing=pl.lit("director")),
-        pl.concat([itself, named]).join(notes.filter(pl.col("flag").is_in(_OF_FIELDS)), on="party"),
-        without.with_columns(flag=pl.lit("no_owner"), note=no_owner),
-        named.filter(analysis.parties["name"].gather(named["party"]).is_null()).with_columns(
-            flag=pl.lit("unnamed_owner"), note=pl.lit("the owner's name is not known")
-        ),
-    ]
+    notes, owners, raised = analysis.notes, analysis.owners, set(analysis.notes["flag"].unique())
+    companies = analysis.companies["company"].to_numpy()
+    itself = pl.DataFrame(dict.fromkeys(_ABOUT, companies))
+    named = owners.filter(owners["status"] != FALLBACK)[_ABOUT]
+    if analysis.directors.height:
+        listings = notes.filter(pl.col("flag").is_in(MARKS[FIRST_LISTING:]))
+        yield (
+            analysis.directors[_ABOUT]
+            .join(listings, on="party")
+            .with_columns(standing=pl.lit("director"))
+        )
+    if not raised.isdisjoint(_OF_FIELDS):
+        yield pl.concat([itself, named]).join(
+            notes.filter(pl.col("flag").is_in(_OF_FIELDS)), on="party"
+        )
+    owned = owners["company"].filter(owners["status"] == QUALIFIES).to_numpy()
+    if (is_unowned := ~np.isin(companies, owned)).any():
+        note = f"no person is known to hold {figure(threshold)}% or to control it"
+        yield itself.filter(is_unowned).with_columns(flag=pl.lit("no_owner"), note=pl.lit(note))
+    if (is_unnamed := analysis.parties["name"].gather(named["party"]).is_null()).any():
+        note = "the owner's name is not known"
+        yield named.filter(is_unnamed).with_columns(flag=pl.lit("unnamed_owner"), note=pl.lit(note))
 
 
 def flags_of(analysis: Analysis, rules: OwnershipRules, threshold: float) -> pl.DataFrame:
@@ -65,17 +81,12 @@ def flags_of(analysis: Analysis, rules: OwnershipRules, threshold: float) -> pl.
     flags = pl.concat(
         [_of_structure(analysis, rules.depth), *_of_people(analysis, threshold)], how="diagonal"
     )
-    weights = rules.weights.model_dump()
-    flag = pl.col("flag").cast(pl.Enum(sorted(weights, key=lambda name: -weights[name])))
-    flags = flags.sort("company", flag, -pl.col("high").round(9), "party", "note")
-    label = pl.lit(analysis.parties["label"].gather(flags["party"]))
-    return flags.select(
-        *_ABOUT,
-        "flag",
-        "low",
-        "high",
-        weight=pl.col("flag").replace_strict(weights, return_dtype=pl.Float64),
-        evidence=pl.concat_str(
-            label, pl.format(" ({})", "standing"), pl.lit(": "), "note", ignore_nulls=True
-        ),
+    weights = sorted(rules.weights.model_dump().items(), key=lambda item: -item[1])
+    rank = flags["flag"].cast(pl.Enum([name for name, _ in weights])).to_physical()
+    flags = flags.with_columns(
+        rank=rank,
+        weight=pl.Series([weight for _, weight in weights], dtype=pl.Float64).gather(rank),
+        label=analysis.parties["label"].gather(flags["party"]),
     )
+    flags = flags.sort("company", "rank", _LARGEST_FIRST, "party", "note", nulls_last=True)
+    return flags.select(*_ABOUT, "flag", "low", "high", "weight", evidence=_EVIDENCE)

@@ -29,7 +29,11 @@ class Results(NamedTuple):
 
 def positions(parties: pl.DataFrame, entities: pl.Series) -> Longs:
     """`parties` are sorted by entity."""
-    return np.searchsorted(parties["entity"].to_numpy(), entities.to_numpy())
+    known, sought = parties["entity"].to_numpy(), entities.to_numpy()
+    order = np.argsort(sought)  # searching in order is several times as fast
+    found = np.empty(len(sought), np.int64)
+    found[order] = np.searchsorted(known, sought.take(order))
+    return found
 
 
 def graph_of(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) -> Graph:
@@ -38,8 +42,8 @@ def graph_of(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) ->
     nodes["end"] = np.cumsum(counts)
     nodes["first"], nodes["gap"] = nodes["end"] - counts, parties["gap"].to_numpy() / 100
     marks = parties["is_person"].to_numpy() * layout.PERSON
-    bits = notes["flag"].replace_strict(_MARK_BITS, default=0, return_dtype=pl.Int64)
-    np.bitwise_or.at(marks, positions(parties, notes["entity"]), bits.to_numpy())
+    bits = np.array([_MARK_BITS.get(flag, 0) for flag in notes["flag"].to_list()], np.int64)
+    np.bitwise_or.at(marks, positions(parties, notes["entity"]), bits)
     nodes["marks"], edges["holder"] = marks, positions(parties, links["holder"])
     traits = {
         "controls": layout.CONTROLS,

@@ -64,7 +64,7 @@ def constrain(
     return records, constraints
 
 
-def positions_in(numbers: Longs | Ints, sought: Ints) -> Ints:
+def positions_in(numbers: Longs | Ints, sought: Longs | Ints) -> Ints:
     """Where each of `sought` is among the distinct `numbers`, or -1."""
     if not sought.size:
         return sought.astype(np.int32)

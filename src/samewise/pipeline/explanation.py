@@ -71,7 +71,7 @@ def _originals(records: Records, population: Population, field: str, record: int
         for cell in original_cells(claims, np.flatnonzero(claims.record == record))
     ]
     if (own := records.connections) and field in own.sheet.columns:
-        cells += own.sheet.columns[field].series.filter(own.of_row == record).drop_nulls()
+        cells += own.sheet.columns[field].series.filter(own.of_row == record).drop_nulls().to_list()
     return list(dict.fromkeys(cells))
 
 

@@ -23,6 +23,7 @@ _BY_FIELD: dict[str | None, str] = {
         if c.kind in KINDS and c.note == PROPERTY
     },
     **{name: name for name in ("country", "jurisdiction", *_ADDRESS_PARTS)},
+    "ssn": "idNumber",  # socialSecurityNumber takes only valid American ones
 }
 _BY_KIND = {
     "register_number": "registrationNumber",

@@ -13,7 +13,7 @@ from samewise.formats.relationships.understanding import understood
 from samewise.formats.table import Table
 from samewise.schema.relationships import EMPLOYMENT, ENDED, ROLES
 from samewise.schema.settings import Settings
-from samewise.schema.shares import share_text
+from samewise.schema.shares import share_text, written
 
 OfRecords = Callable[[pl.Series], pl.Series]
 
@@ -64,18 +64,18 @@ def relationship_table(
     is_job = statements["kind"] == EMPLOYMENT
 
     def end(of_job: str, of_others: str) -> list[pl.Series]:
-        record, written = (
+        record, reference = (
             statements[of_job + suffix].zip_with(is_job, statements[of_others + suffix])
             for suffix in ("", "_ref")
         )
-        return [address_of(record).fill_null(written), entity_of(record)]
+        return [address_of(record).fill_null(reference), entity_of(record)]
 
     cells: list[pl.Expr | pl.Series] = [
         *end("holder", "subject"),
         pl.col("kind").replace(ROLES),
         *end("subject", "holder"),
         pl.when("is_indirect").then("indirect " + pl.col("interest")).otherwise("interest"),
-        share_text(pl.col("low"), pl.col("high")),
+        written(share_text, statements["low"], statements["high"]),
         pl.col("role"),
         pl.col("since"),
         pl.col("until").replace(ENDED, "ended"),

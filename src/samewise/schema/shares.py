@@ -1,38 +1,44 @@
 """Write the bounds of a share."""
 
+import cmath
+from collections.abc import Callable
+
+import numpy as np
 import polars as pl
 
 from samewise.schema.relationships import DECIMALS, OPEN_BOUND
 
 
-def figure(percent: pl.Expr, decimals: int = DECIMALS) -> pl.Expr:
-    digits = percent.round(decimals).cast(pl.Decimal(18, decimals)).cast(pl.String)
-    return digits.str.strip_chars_end("0").str.strip_suffix(".")
+def figure(percent: float, decimals: int = DECIMALS) -> str:
+    return f"{percent:.{decimals}f}".rstrip("0").removesuffix(".")
 
 
-def is_open(bound: pl.Expr) -> pl.Expr:
-    return ((bound - bound.round(DECIMALS)).abs() - OPEN_BOUND).abs() < OPEN_BOUND / 100
+def is_open(bound: float) -> bool:
+    return abs(abs(bound - round(bound, DECIMALS)) - OPEN_BOUND) < OPEN_BOUND / 100
 
 
-def share_text(low: pl.Expr, high: pl.Expr) -> pl.Expr:
-    """As the readers take it: "25", "25-50" or ">25-<50". Null if it is unknown."""
-    above, below = (
-        pl.when(is_open(bound)).then(pl.lit(sign)).otherwise(pl.lit(""))
-        for bound, sign in ((low, ">"), (high, "<"))
-    )
-    spanned = pl.format("{}{}-{}{}", above, figure(low), below, figure(high))
-    return pl.when(high - low < OPEN_BOUND).then(figure(low)).otherwise(spanned)
+def share_text(low: float, high: float) -> str:
+    """As the readers take it: "25", "25-50" or ">25-<50"."""
+    if high - low < OPEN_BOUND:
+        return figure(low)
+    return f"{'>' * is_open(low)}{figure(low)}-{'<' * is_open(high)}{figure(high)}"
 
 
-def percent_words(low: pl.Expr, high: pl.Expr) -> pl.Expr:
-    """For people to read: "28.57%", "25-50%" or "up to 40%"."""
+def percent_words(low: float, high: float) -> str:
+    """For people to read: "28.57%", "25-50%" or "up to 40%". No rounding makes a whole number."""
     least, most = (
-        pl.when(bound < 1).then(figure(bound, 4)).otherwise(figure(bound, 2))
-        for bound in (low, high)
+        figure(bound) if "." not in (short := figure(bound, 2)) else short for bound in (low, high)
     )
-    spanned = pl.when(least == "0").then(pl.format("up to {}%", most))
-    return (
-        pl.when(least == most)
-        .then(least + "%")
-        .otherwise(spanned.otherwise(pl.format("{}-{}%", least, most)))
-    )
+    if least == most:
+        return f"{least}%"
+    return f"up to {most}%" if least == "0" else f"{least}-{most}%"
+
+
+def written(write: Callable[[float, float], str], low: pl.Series, high: pl.Series) -> pl.Series:
+    """Each different pair is written once. Null where a bound is."""
+    bounds = low.cast(pl.Float64).to_numpy() + 1j * high.cast(pl.Float64).to_numpy()
+    pairs, at = np.unique(bounds, return_inverse=True)
+    texts = [
+        write(pair.real, pair.imag) if not cmath.isnan(pair) else None for pair in pairs.tolist()
+    ]
+    return pl.Series(texts, dtype=pl.String).gather(at)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from samewise.schema.errors import InputError
 from samewise.schema.references import readings_of
 from samewise.workspace.store import tables
-from samewise.workspace.store.queries import among
+from samewise.workspace.store.queries import among, in_key_order, narrowed
 
 ERASED = "(erased)"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -51,7 +51,7 @@ class Catalog:
 
     @classmethod
     def read(cls, db: sa.Connection) -> "Catalog":
-        rows = db.execute(sa.select(tables.sources).order_by(tables.sources.c.number))
+        rows = db.execute(in_key_order(tables.sources))
         sources = {
             row.number: StoredSource(*row)._replace(
                 headers=json.loads(row.headers), fields=json.loads(row.fields)
@@ -65,8 +65,7 @@ class Catalog:
 
     def rows(self, column: sa.Column[Any], values: Iterable[Any]) -> list[Row]:
         """The rows of the column's table that have one of these values, in the order of its key."""
-        query = sa.select(column.table).where(among(self.db, column, values))
-        return list(self.db.execute(query.order_by(*column.table.primary_key)))
+        return list(self.db.execute(*narrowed(self.db, in_key_order(column.table), column, values)))
 
     @property
     def id_start(self) -> str:

@@ -57,6 +57,9 @@ def fill(ws):
     ws.decide("sites:1", "sites:2", "different")
     ws.load(rows("id,full_name\n1,Maria Keller\n2,Maria Keller\n"), source="guests")
     ws.adjudicate()
+    for source, share in (("filings", 40), ("provider", 60)):
+        stated = f"owner,asset,percentage,start\nstaff:4,register:3,{share},2020-01-01\n"
+        ws.load(rows(stated), source=source)
 
 
 if __name__ == "__main__":

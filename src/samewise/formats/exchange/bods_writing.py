@@ -103,8 +103,8 @@ def _share(row: Json) -> Json | None:
     if low == high:
         return {"exact": low}
     return {
-        "exclusiveMinimum" if row["is_above"] else "minimum": low,
-        "exclusiveMaximum" if row["is_below"] else "maximum": high,
+        "exclusiveMinimum" if is_open(row["low"]) else "minimum": low,
+        "exclusiveMaximum" if is_open(row["high"]) else "maximum": high,
     }
 
 
@@ -155,8 +155,6 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[Json]:
     """One record for each two parties. What ended on an unknown day is a closed one of its own."""
     holder = pl.col("holder").fill_null(pl.int_range(pl.len()).over("subject").cast(pl.String))
     rows = relationships.with_columns(
-        is_above=is_open(pl.col("low")),
-        is_below=is_open(pl.col("high")),
         status=pl.when(pl.col("until") == ENDED).then(pl.lit("closed")).otherwise(pl.lit("new")),
     ).with_columns(key=pl.format("{}-{}-{}", "subject", holder, "status").str.strip_suffix("-new"))
     for key, group in groupby(

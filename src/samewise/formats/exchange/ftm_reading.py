@@ -59,6 +59,7 @@ _INTERESTS = {
 _DOCUMENTS = {"Passport": "passportNumber", "Identification": "idNumber"}
 _ASSETS = "Asset", "Vessel", "Airplane", "Vehicle", "RealEstate", "BankAccount", "Security"
 _NOT_VALUES = "id", "addressEntity", "parent", "proof", "riskSource"
+_HEADER = re.compile(r"[a-zA-Z][\w.]{0,99}")
 _NAME_PARTS = "firstName", "middleName", "fatherName", "lastName"
 _ADDRESS_PARTS = "street", "city", "postalCode", "region"
 
@@ -117,7 +118,9 @@ def _party(entity: _Entity, entities: dict[str, _Entity]) -> Properties:
         entity.add("topics", ["gov"])
     names = entity["name"] or entity.joined(_NAME_PARTS, " ")
     names = sorted(names, key=lambda name: name != entity.caption)
-    own = {n: v for n, v in entity.properties.items() if n not in _NOT_VALUES and n.isalnum()}
+    own = {
+        n: v for n, v in entity.properties.items() if n not in _NOT_VALUES and _HEADER.fullmatch(n)
+    }
     return own | {
         "type": _PARTY_TYPES[entity.schema],
         SCHEMA: [entity.schema],

@@ -11,7 +11,7 @@ from samewise.formats.exchange.ftm_reading import EDGES
 from samewise.formats.exchange.parties import REFERENTS, SCHEMA
 from samewise.formats.exchange.resolved import Resolved
 from samewise.schema.relationships import ENDED, OWNERSHIP, SHARES
-from samewise.schema.shares import share_text
+from samewise.schema.shares import share_text, written
 
 START = b'{"id": "'
 _SCHEMAS = {edge.kind: schema for schema, edge in reversed(EDGES.items())}
@@ -47,13 +47,14 @@ def _entities(resolved: Resolved) -> Iterator[dict[str, Any]]:
 
 
 def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    relationships = relationships.drop_nulls("holder")
     is_plain = (pl.col("interest") == SHARES) & ~pl.col("is_indirect") & ~pl.col("is_declared")
     words = [
         pl.when("is_indirect").then(pl.lit("indirect")),
         pl.when("is_declared").then(pl.lit("beneficial")),
     ]
     stated = {
-        "percentage": share_text(pl.col("low"), pl.col("high")),
+        "percentage": pl.lit(written(share_text, relationships["low"], relationships["high"])),
         "ownershipType": pl.when(~is_plain & (pl.col("kind") == OWNERSHIP)).then(
             pl.concat_str(*words, "interest", separator=" ", ignore_nulls=True)
         ),
@@ -62,9 +63,7 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
         "endDate": pl.col("until").replace(ENDED, None),
         "status": pl.when(pl.col("until") == ENDED).then(pl.lit("ended")),
     }
-    rows = relationships.drop_nulls("holder").select(
-        "kind", "holder", "subject", "sources", **stated
-    )
+    rows = relationships.select("kind", "holder", "subject", "sources", **stated)
     for kind, holder, subject, sources, *values in rows.iter_rows():
         edge = EDGES[_SCHEMAS[kind]]
         properties = {edge.holder: [holder], edge.subject: [subject]}

@@ -6,13 +6,15 @@ from functools import cache
 import polars as pl
 
 from samewise.fields.word_lists import read_groups
-from samewise.formats.headers import header_words, hints_in
+from samewise.formats.headers import field_name, header_words, hints_in
+from samewise.formats.inference.guess import NAME_KINDS
 from samewise.formats.relationships.statements import Written, written_frame
 from samewise.formats.table import Table
 from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, VOTES
 
 ID_WORDS = ("id", "ids", "ref", "reference")
 _SINGLE = "share", "votes", "kind", "role", "start", "end", "status", "indirect"
+_OWN_HEADERS = ("owner", "asset"), ("director", "organization")  # as FollowTheMoney has them
 _SAMPLE = 400
 
 
@@ -59,14 +61,14 @@ def _states_relationships(frame: pl.DataFrame, columns: dict[str, str], kind: st
     """A list of records may name an employer or owner too, but says more about its own rows."""
     if not {"holder", "subject"} <= columns.keys():
         return False
-    if [header_words(columns[end]) for end in ("holder", "subject")] == [["owner"], ["asset"]]:
+    if tuple(field_name(columns[end]) for end in ("holder", "subject")) in _OWN_HEADERS:
         return "share" in columns or all(map(_meanings_of, frame.columns))
     if not all(_holds_references(frame[columns[end]]) for end in ("holder", "subject")):
         return False
     others = (header for header in frame.columns if not _meanings_of(header))
     if "share" in columns:
         return not any(
-            hint.kind == "any_name" and not hint.rest for h in others for hint in hints_in(h)
+            hint.kind in NAME_KINDS and not hint.rest for h in others for hint in hints_in(h)
         )
     return bool(kind or columns.keys() & {"kind", "role"}) and not any(others)
 

@@ -174,7 +174,9 @@ def understood(written: Written) -> Statements:
         "stated",
         *_NAMING,
         "role",
-        pl.col("is_indirect", "is_declared").replace(False, None),
+        pl.when(is_ownership)
+        .then(pl.col("is_indirect", "is_declared").replace(False, None))
+        .name.keep(),
         pl.when(is_ownership).then(pl.col("low", "high")).name.keep(),
         interest=pl.when(is_ownership).then(pl.col("interest").fill_null(SHARES)),
         start="start_day",

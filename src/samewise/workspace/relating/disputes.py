@@ -25,7 +25,7 @@ def _renew(op: Operation, graph: Graph, subjects: set[int] | None) -> pl.Series:
     concerned = sa.true() if subjects is None else among(op.db, _DISPUTES.subject, subjects)
     earlier = bulk.fetch(op.db, sa.select(tables.disputes).where(concerned))
     op.db.execute(sa.delete(tables.disputes).where(concerned))
-    statements = in_force(graph.statements(subjects, [OWNERSHIP]), dt.date.today())
+    statements = in_force(graph.statements(subjects, (OWNERSHIP,)), dt.date.today())
     found = disputes_among(statements, holdings_of(statements)).rename({"number": "relationship"})
     found = found.select(earlier.columns)
     bulk.overwrite(op.db, tables.disputes, found)

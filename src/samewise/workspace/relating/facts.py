@@ -20,10 +20,16 @@ from samewise.workspace.reading.entity import entity_asked_for
 from samewise.workspace.relating.graph import Graph
 from samewise.workspace.relating.listings import listings
 from samewise.workspace.store import bulk, tables
-from samewise.workspace.store.queries import among
+from samewise.workspace.store.queries import among, narrowed
 
 _ENTITIES = tables.entities.c
 _KINDS = OWNERSHIP, DIRECTORSHIP
+_PARTIES = sa.select(
+    _ENTITIES.number.label("entity"),
+    _ENTITIES.type,
+    sa.func.coalesce(_ENTITIES.golden, "{}").label("golden"),
+).where(_ENTITIES.state == "live")
+_NUMBER, _NO_TEXT = pl.col("entity").cast(pl.String), pl.lit(None, pl.String)
 
 
 def _only(
@@ -83,11 +89,13 @@ def _field_faults(
     )
 
 
-def _absent(statements: pl.DataFrame) -> pl.DataFrame:
-    """The holders who are not on record, as parties."""
+def _with_absent(parties: pl.DataFrame, statements: pl.DataFrame) -> pl.DataFrame:
+    """Adds the holders who are not on record."""
+    if not (statements["holder"].to_numpy() < 0).any():
+        return parties
     absent = statements.filter(pl.col("holder") < 0).unique("holder")
     reason = pl.col("role").str.replace_all("([A-Z])", " $1").str.to_lowercase()
-    return absent.select(
+    absent = absent.select(
         entity="holder",
         type=pl.lit("unknown"),
         label=pl.col("holder_ref").fill_null("Undisclosed"),
@@ -102,6 +110,7 @@ def _absent(statements: pl.DataFrame) -> pl.DataFrame:
             )
         ),
     )
+    return pl.concat([parties, absent], how="diagonal")
 
 
 def _company(catalog: Catalog, reference: str) -> tuple[int, str]:
@@ -126,27 +135,24 @@ def facts_about(
         )
         if entity_type == "person" and company not in statements["subject"]:
             raise InputError(f"{reference} is a person; `show` lists what they own")
-        entities = {company, *statements["subject"], *statements["holder"]}
-    query = sa.select(_ENTITIES.number.label("entity"), _ENTITIES.type, _ENTITIES.golden)
-    stored = bulk.fetch(
-        catalog.db,
-        query.where(_ENTITIES.state == "live", *_only(catalog, _ENTITIES.number, entities)),
-    )
-    stored = stored.with_columns(pl.col("golden").fill_null("{}"))
+        entities = {company, *statements["subject"].to_list(), *statements["holder"].to_list()}
+    stored = bulk.fetch(catalog.db, *narrowed(catalog.db, _PARTIES, _ENTITIES.number, entities))
+    name, id_ = json_cells(stored["golden"], ["name"])["name"], pl.lit(catalog.id_start) + _NUMBER
     parties = stored.select(
-        "entity", "type", json_cells(stored["golden"], ["name"])["name"],
-        id=catalog.id_start + pl.col("entity").cast(pl.String),
-    ).with_columns(label=pl.coalesce("name", "id"))  # fmt: skip
+        "entity", "type", name, id=id_, label=pl.coalesce(name, id_), absence=_NO_TEXT
+    )
     notes = pl.concat(
         [listings(graph, entities), _field_faults(catalog, stored, reading, entities)]
     )
     is_held = pl.col("entity").is_in(statements["subject"].implode())
-    companies = parties.filter(
-        (pl.col("type") != "person") | is_held if reference is None else pl.col("entity") == company
+    companies = (
+        pl.Series([company])
+        if reference is not None
+        else parties.filter((pl.col("type") != "person") | is_held)["entity"]
     )
     return Facts(
-        companies["entity"],
+        companies,
         statements,
-        pl.concat([parties, _absent(statements)], how="diagonal"),
-        notes.join(parties, on="entity", how="semi"),
+        _with_absent(parties, statements),
+        notes.filter(pl.col("entity").is_in(stored["entity"].implode())) if notes.height else notes,
     )

@@ -4,63 +4,88 @@ A reference such as `parent_id` counts as one, without a share or dates.
 """
 
 import datetime as dt
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cache, cached_property
-from typing import Any
 
+import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
+from samewise.arrays.types import Longs
+from samewise.pipeline.constraints import positions_in
 from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, SHARES
 from samewise.schema.settings import Settings, Source
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.relating.ends import source_names
 from samewise.workspace.store import bulk, tables
-from samewise.workspace.store.queries import among, has_rows
+from samewise.workspace.store.queries import Query, has_rows, narrowed
 
 _LINK_KINDS = {
     **dict.fromkeys(("owner", "parent", "parent_company"), OWNERSHIP),
     **dict.fromkeys(("officer", "director"), DIRECTORSHIP),
     **dict.fromkeys(("employer", "company", "organisation", "organization"), EMPLOYMENT),
 }
-_HOLDERS, _SUBJECTS = (tables.members.alias(name) for name in ("holders", "subjects"))
-_Query = sa.Select[*tuple[Any, ...]]
+_ALL_KINDS = OWNERSHIP, DIRECTORSHIP, EMPLOYMENT
+_MEMBERS, _ENTITIES = tables.members.c, tables.entities.c
+_NEAR, _FAR = (tables.members.alias(name) for name in ("near_end", "far_end"))
+_FAR_ENTITY = tables.entities.alias("far_entity")
+_MEMBERSHIPS = sa.select(_MEMBERS.record, _MEMBERS.entity)
+_RETIRED = sa.select(_ENTITIES.number, _ENTITIES.merged_into).where(_ENTITIES.state != "live")
+_ANY_MERGE = sa.select(_ENTITIES.merged_into).where(_ENTITIES.merged_into.is_not(None)).limit(1)
 
 
-def _between(table: Any, holder: Any, subject: Any, *columns: Any) -> _Query:
-    joined = table.join(_SUBJECTS, _SUBJECTS.c.record == subject)
-    return sa.select(
-        _SUBJECTS.c.entity.label("subject"), _HOLDERS.c.entity.label("holder"),
-        subject.label("subject_record"), holder.label("holder_record"), *columns,
-    ).select_from(joined.outerjoin(_HOLDERS, _HOLDERS.c.record == holder))  # fmt: skip
-
-
-@cache
-def _stated() -> _Query:
+def _stated(kinds: tuple[str, ...]) -> Query:
     own = tables.relationships.c
-    # Only where no record tells it, since a million texts take long to fetch.
-    reference = sa.case((own.holder.is_(None), own.holder_ref)).label("holder_ref")
-    columns = own[
-        "number", "source", "id", "stated", "kind", "interest", "low", "high", "role", "since",
-        "until", "is_indirect", "is_declared", "loaded_by", "picked_by",
-    ]  # fmt: skip
-    return _between(tables.relationships, own.holder, own.subject, *columns, reference)
+    return sa.select(
+        own.subject.label("subject_record"),
+        own.holder.label("holder_record"),
+        *own["number", "source", "id", "stated", "kind", "interest", "low", "high", "role"],
+        *own["since", "until", "is_indirect", "is_declared", "loaded_by", "picked_by"],
+        # Only where no record tells it, since a million texts take long to fetch.
+        sa.case((own.holder.is_(None), own.holder_ref)).label("holder_ref"),
+    ).where(own.kind.in_(kinds), own.subject.is_not(None))
 
 
-@cache
-def _linked(kind: str) -> _Query:
+def _linked(kind: str) -> Query:
     links, records = tables.links.c, tables.records.c
-    ends = (links.record, links.target) if kind == EMPLOYMENT else (links.target, links.record)
-    query = _between(
-        tables.links.join(tables.records, records.number == links.record),
-        *ends,
+    holder, subject = (links.record, links.target)[:: 1 if kind == EMPLOYMENT else -1]
+    of_company = sa.exists().where(
+        _MEMBERS.record == subject, _ENTITIES.number == _MEMBERS.entity, _ENTITIES.type != "person"
+    )
+    return sa.select(
+        subject.label("subject_record"),
+        holder.label("holder_record"),
         *records["source", "id"],
         sa.literal(kind, sa.Text).label("kind"),
         links.reference.label("holder_ref"),
+    ).where(
+        records.number == links.record,
+        links.role.in_([role for role, own in _LINK_KINDS.items() if own == kind]),
+        of_company,
     )
-    entities = tables.entities.c
-    is_person = sa.exists().where(entities.number == _SUBJECTS.c.entity, entities.type == "person")
-    return query.where(links.role.in_([r for r, k in _LINK_KINDS.items() if k == kind]), ~is_person)
+
+
+@cache
+def _statement_queries(kinds: tuple[str, ...], with_links: bool) -> list[Query]:
+    return [_stated(kinds), *map(_linked, kinds if with_links else ())]
+
+
+@cache
+def _step_queries(kinds: tuple[str, ...], with_links: bool, near: str, far: str) -> list[Query]:
+    """Each gives the entity at the far end, and its state."""
+    return [
+        query.with_only_columns(_FAR.c.entity, _FAR_ENTITY.c.state).where(
+            _NEAR.c.record == query.selected_columns[f"{near}_record"],
+            _FAR.c.record == query.selected_columns[f"{far}_record"],
+            _FAR_ENTITY.c.number == _FAR.c.entity,
+        )
+        for query in _statement_queries(kinds, with_links)
+    ]
+
+
+@cache
+def _at_subject(query: Query) -> Query:
+    return query.where(_NEAR.c.record == query.selected_columns.subject_record)
 
 
 class Graph:
@@ -70,58 +95,53 @@ class Graph:
         self.catalog, self.settings, self._db = catalog, settings, catalog.db
 
     @cached_property
-    def _queries(self) -> list[_Query]:
-        kinds = (OWNERSHIP, DIRECTORSHIP, EMPLOYMENT) if has_rows(self._db, tables.links) else ()
-        return [_stated(), *map(_linked, kinds)]
+    def _has_links(self) -> bool:
+        return has_rows(self._db, tables.links)
 
-    def _at(self, end: Any, entities: Collection[int]) -> sa.ColumnElement[bool]:
+    @cached_property
+    def _has_merges(self) -> bool:
+        return bool(self._db.scalar(_ANY_MERGE))
+
+    def _with_retired(self, entities: Collection[int]) -> list[int]:
         """A removed record stays with its last entity, which may have merged since."""
-        retired = (row.number for row in self.catalog.merged_into(entities))
-        return among(self._db, end.c.entity, [*entities, *retired])
+        retired = self.catalog.merged_into(entities) if self._has_merges else ()
+        return [*entities, *(row.number for row in retired)]
 
-    def _successors(self, entities: Iterable[int] | None) -> dict[int, int | None]:
+    def _successors(self, entities: Collection[int] | None) -> dict[int, int | None]:
         """For those that are retired: the entity that they are now, or None if that is gone."""
-        own = tables.entities.c
-        query = sa.select(own.number, own.merged_into).where(own.state != "live")
-        following = dict(
-            self._db.execute(
-                query if entities is None else query.where(among(self._db, own.number, entities))
-            ).all()
+        if entities is not None and not len(entities):
+            return {}
+        following: dict[int, int | None] = dict(
+            self._db.execute(*narrowed(self._db, _RETIRED, _ENTITIES.number, entities)).all()
         )
-        survivors = set(filter(None, following.values()))
-        later = self._successors(survivors) if survivors else {}
-        return {old: later.get(new, new) for old, new in following.items()}
+        later = self._successors(set(filter(None, following.values())))
+        return {old: new and later.get(new, new) for old, new in following.items()}
 
-    def current(self, entities: set[int]) -> set[int]:
-        successors = self._successors(entities) if entities else {}
+    def current(self, entities: Collection[int]) -> set[int]:
+        successors = self._successors(entities)
         return set(filter(None, (successors.get(entity, entity) for entity in entities)))
 
-    def _across(self, entities: Collection[int], start: Any, end: Any, *only: Any) -> set[int]:
-        at = self._at(start, entities)
-        found = {
-            entity
-            for query in self._queries
-            for entity in self._db.scalars(
-                query.with_only_columns(end.c.entity).where(
-                    at, *(o(query.selected_columns) for o in only)
-                )
-            )
-            if entity
-        }
-        return self.current(found)
+    def _across(self, queries: list[Query], entities: Collection[int] | None) -> set[int]:
+        near = None if entities is None else self._with_retired(entities)
+        found = [
+            row
+            for query in queries
+            for row in self._db.execute(*narrowed(self._db, query, _NEAR.c.entity, near)).all()
+        ]
+        live = {entity for entity, state in found if state == "live"}
+        return live | self.current({entity for entity, _ in found} - live)
 
     def subjects_of(self, holders: Collection[int]) -> set[int]:
-        return self._across(holders, _HOLDERS, _SUBJECTS)
+        return self._across(
+            _step_queries(_ALL_KINDS, self._has_links, "holder", "subject"), holders
+        )
 
     def above(self, company: int, depth: int) -> set[int]:
         """The company, and whoever held part of it at any time, through `depth` links at most."""
+        queries = _step_queries((OWNERSHIP,), self._has_links, "subject", "holder")
         reached, frontier = {company}, {company}
         for _ in range(depth):
-            frontier = (
-                self._across(frontier, _SUBJECTS, _HOLDERS, lambda own: own.kind == OWNERSHIP)
-                - reached
-            )
-            if not frontier:
+            if not (frontier := self._across(queries, frontier) - reached):
                 break
             reached |= frontier
         return reached
@@ -129,19 +149,21 @@ class Graph:
     def dated_within(self, after: dt.date, until: dt.date) -> set[int]:
         """The subjects of relationships that began or ended in this time."""
         own, days = tables.relationships.c, (after.isoformat(), until.isoformat())
-        query = _stated().with_only_columns(_SUBJECTS.c.entity).distinct()
-        is_within = own.since.between(*days) | own.until.between(*days)
-        return self.current(set(self._db.scalars(query.where(is_within))))
+        (query,) = _step_queries(_ALL_KINDS, False, "holder", "subject")
+        return self._across(
+            [query.where(own.since.between(*days) | own.until.between(*days))], None
+        )
 
-    def _fetch(
-        self, subjects: Collection[int] | None, kinds: Collection[str] | None
-    ) -> pl.DataFrame:
-        at = [] if subjects is None else [self._at(_SUBJECTS, subjects)]
+    def _fetch(self, subjects: Collection[int] | None, kinds: tuple[str, ...]) -> pl.DataFrame:
+        near = None if subjects is None else self._with_retired(subjects)
         parts = [
             bulk.fetch(
-                self._db, q.where(*at, *[q.selected_columns.kind.in_(kinds)] if kinds else [])
+                self._db,
+                *narrowed(
+                    self._db, query if near is None else _at_subject(query), _NEAR.c.entity, near
+                ),
             )
-            for q in self._queries
+            for query in _statement_queries(kinds, self._has_links)
         ]
         if not parts[1:]:
             return parts[0]
@@ -150,37 +172,46 @@ class Graph:
             interest=pl.when(kind=OWNERSHIP).then(pl.col("interest").fill_null(SHARES)),
         )
 
+    def _entities_at(self, records: Longs, whole: bool) -> Longs:
+        """0 for record 0, and for one whose entity is gone."""
+        wanted = None if whole else np.unique(records)
+        members = bulk.fetch(self._db, *narrowed(self._db, _MEMBERSHIPS, _MEMBERS.record, wanted))
+        entities = members["entity"]
+        if successors := self._successors(None if whole else entities.to_list()):
+            entities = entities.replace(list(successors), [new or 0 for new in successors.values()])
+        at = positions_in(members["record"].to_numpy(), records)
+        return np.append(entities.to_numpy(), 0).take(at)
+
+    def _with_absent_holders(self, found: pl.DataFrame) -> pl.DataFrame:
+        gone = self.catalog.references(found.filter(holder=0)["holder_record"].drop_nulls())
+        written = pl.col("holder_record").replace_strict(gone, default=None, return_dtype=pl.String)
+        found = found.with_columns(holder_ref=pl.coalesce(written, "holder_ref"))
+        first = (
+            pl.when(pl.col("holder_ref").is_null())
+            .then("number")
+            .otherwise(pl.col("number").min().over("holder_ref"))
+        )
+        return found.with_columns(holder=pl.when(holder=0).then(-first).otherwise("holder"))
+
     def statements(
-        self, subjects: Collection[int] | None, kinds: Collection[str] | None = None
+        self, subjects: Collection[int] | None, kinds: tuple[str, ...] = _ALL_KINDS
     ) -> pl.DataFrame:
         """As `holdings_of` takes them. A holder who is not on record has a number below 0."""
         found = self._fetch(subjects, kinds)
-        ends = pl.concat([found["holder"], found["subject"]]).drop_nulls().unique()
-        if successors := self._successors(None if subjects is None else ends):
-            old, new = (
-                pl.Series(list(own), dtype=pl.Int64) for own in (successors, successors.values())
-            )
-            found = found.with_columns(pl.col("holder", "subject").replace(old, new)).drop_nulls(
-                "subject"
-            )
-        if found["holder"].has_nulls():
-            gone = found.filter(pl.col("holder").is_null())["holder_record"].drop_nulls()
-            written = pl.col("holder_record").replace_strict(
-                self.catalog.references(gone), default=None, return_dtype=pl.String
-            )
-            found = found.with_columns(holder_ref=pl.coalesce(written, "holder_ref"))
-            first = (
-                pl.when(pl.col("holder_ref").is_null())
-                .then("number")
-                .otherwise(pl.col("number").min().over("holder_ref"))
-            )
-            found = found.with_columns(pl.col("holder").fill_null(-first))
-        trust = {
-            number: self.settings.sources.get(source.name, Source()).trust
-            for number, source in self.catalog.sources.items()
-        }
-        return found.with_columns(
+        records = np.stack(
+            [found[f"{end}_record"].fill_null(0).to_numpy() for end in ("holder", "subject")]
+        )
+        holders, held = self._entities_at(records, whole=subjects is None)
+        sources, unset = self.catalog.sources.values(), Source()
+        trust = np.array(
+            [0, *(self.settings.sources.get(s.name, unset).trust for s in sources)], float
+        )
+        found = found.with_columns(
             pl.col("is_indirect", "is_declared").fill_null(False),
             home=source_names(self.catalog),
-            trust=pl.col("source").replace_strict(trust, return_dtype=pl.Float64),
+            trust=trust.take(found["source"].to_numpy()),
+            holder=holders,
+            subject=held,
         )
+        found = found if held.all() else found.filter(held > 0)
+        return found if holders.all() else self._with_absent_holders(found)

@@ -6,23 +6,34 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from samewise.workspace.store.queries import among
+from samewise.workspace.store.queries import Query, among
 
 _ROWS_PER_CHUNK = 50_000
+_ROWS_PER_FETCH = 250  # so few at once never wake the garbage collector
 _ROWS_PER_STATEMENT = 80  # the oldest SQLite takes 999 parameters
 _TYPES: dict[type, Any] = {int: pl.Int64, str: pl.String, float: pl.Float64, bool: pl.Boolean}
 
 
-def fetch(db: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
+def _next_chunk(cursor: Any, schema: dict[str, Any]) -> pl.DataFrame:
+    columns: list[list[Any]] = [[] for _ in schema]
+    while len(columns[0]) < _ROWS_PER_CHUNK and (rows := cursor.fetchmany(_ROWS_PER_FETCH)):
+        for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+            column += cells
+    named = zip(schema.items(), columns, strict=True)
+    return pl.DataFrame(
+        [pl.Series(name, cells, kind, strict=False) for (name, kind), cells in named]
+    )
+
+
+def fetch(
+    db: sa.Connection, query: Query, parameters: dict[str, Any] | None = None
+) -> pl.DataFrame:
     schema = {name: _TYPES[c.type.python_type] for name, c in query.selected_columns.items()}
-    chunks = [pl.DataFrame(schema=schema)]
-    with db.execute(query) as result:
-        while rows := result.cursor.fetchmany(_ROWS_PER_CHUNK):
-            columns = zip(schema.items(), zip(*rows, strict=True), strict=True)
-            chunks.append(
-                pl.DataFrame(pl.Series(n, cells, t, strict=False) for (n, t), cells in columns)
-            )
-    return pl.concat(chunks, rechunk=True)
+    with db.execute(query, parameters) as result:
+        chunks = [_next_chunk(result.cursor, schema)]
+        while chunks[-1].height >= _ROWS_PER_CHUNK:
+            chunks.append(_next_chunk(result.cursor, schema))
+    return pl.concat(chunks, rechunk=True) if chunks[1:] else chunks[0]
 
 
 def _insert_sqlite(cursor: Any, target: str, frame: pl.DataFrame) -> None:

@@ -2,21 +2,51 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
+
+Query = sa.Select[*tuple[Any, ...]]
+
+
+def _listed(dialect: str, values: Iterable[Any]) -> Any:
+    to_list = getattr(values, "tolist", None) or getattr(values, "to_list", None)
+    listed = to_list() if to_list else list(values)
+    return json.dumps(listed) if dialect == "sqlite" else listed
+
+
+def _is_among(
+    dialect: str, column: sa.ColumnElement[Any], name: str | None, value: Any
+) -> sa.ColumnElement[bool]:
+    if dialect == "sqlite":
+        each = sa.func.json_each(sa.bindparam(name, value, sa.Text)).table_valued("value")
+        return column.in_(sa.select(each.c.value))
+    return column == sa.any_(sa.bindparam(name, value, sa.ARRAY(column.type)))
 
 
 def among(
     db: sa.Connection, column: sa.ColumnElement[Any], values: Iterable[Any]
 ) -> sa.ColumnElement[bool]:
     """`column IN values`, with a single parameter however many there are."""
-    to_list = getattr(values, "tolist", None) or getattr(values, "to_list", None)
-    listed = to_list() if to_list else list(values)
-    if db.dialect.name == "sqlite":
-        each = sa.func.json_each(sa.literal(json.dumps(listed), sa.Text)).table_valued("value")
-        return column.in_(sa.select(each.c.value))
-    return column == sa.any_(sa.literal(listed, sa.ARRAY(column.type)))
+    return _is_among(db.dialect.name, column, None, _listed(db.dialect.name, values))
+
+
+@lru_cache(256)
+def _narrowed(dialect: str, query: Query, column: sa.ColumnElement[Any]) -> Query:
+    return query.where(_is_among(dialect, column, "among", None))
+
+
+def narrowed(
+    db: sa.Connection, query: Query, column: sa.ColumnElement[Any], values: Iterable[Any] | None
+) -> tuple[Query, dict[str, Any]]:
+    """A lasting query with `among`, and its parameters. Building one takes longer than running it.
+
+    Without `values`, it is left as it is.
+    """
+    if values is None:
+        return query, {}
+    return _narrowed(db.dialect.name, query, column), {"among": _listed(db.dialect.name, values)}
 
 
 def next_number(db: sa.Connection, table: sa.Table) -> int:
@@ -24,5 +54,15 @@ def next_number(db: sa.Connection, table: sa.Table) -> int:
     return int(db.scalar(sa.select(sa.func.max(table.c.number))) or 0) + 1
 
 
+@cache
+def in_key_order(table: sa.Table) -> Query:
+    return sa.select(table).order_by(*table.primary_key)
+
+
+@cache
+def _any_key(table: sa.Table) -> Query:
+    return sa.select(*table.primary_key).limit(1)
+
+
 def has_rows(db: sa.Connection, table: sa.Table) -> bool:
-    return db.scalar(sa.select(*table.primary_key).limit(1)) is not None
+    return db.scalar(_any_key(table)) is not None
