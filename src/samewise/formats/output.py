@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,7 @@ from samewise.formats.cells import as_plain_text
 from samewise.schema.errors import OutputError
 from samewise.schema.settings import Settings
 
-Content = pl.DataFrame | str
+Content = pl.DataFrame | str | Iterator[str]
 
 RESULT_FILES = (
     "clusters.csv",
@@ -40,7 +40,8 @@ def policy_tables(settings: Settings) -> list[str]:
 
 def _starts_with(path: Path, start: bytes) -> bool:
     with path.open("rb") as file:
-        return start.startswith(file.read(len(start)))
+        head = file.read(len(start))
+    return start.startswith(head) or head.split() == [b"[", b"]"]  # or it holds nothing
 
 
 def _is_own(path: Path) -> bool:
@@ -70,10 +71,11 @@ def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] 
 
 def _write(path: Path, given: Content | Callable[[], Content], guard_cells: bool) -> None:
     content = given() if callable(given) else given
-    if isinstance(content, str):
-        path.write_text(content, encoding="utf-8")
-    else:
+    if isinstance(content, pl.DataFrame):
         as_plain_text(content, guard_cells).write_csv(path)
+        return
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines([content] if isinstance(content, str) else content)
 
 
 def _swap_in(staging: Path, folder: Path, names: list[str], outdated: Iterable[str]) -> None:

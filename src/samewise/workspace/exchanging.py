@@ -90,9 +90,9 @@ def write_exchange(catalog: Catalog, export: Export, format: str, out: Path) -> 
     name, start = _FILES[format]
     path = out if out.suffix.lower() in _FILE_SUFFIXES and not out.is_dir() else out / name
     if format == "nomenklatura":
-        text = judgements.judgements_text(judgements_of(catalog, _referents(export)))
+        lines = judgements.judgement_lines(judgements_of(catalog, _referents(export)))
     else:
-        text = (ftm_writing.ftm_text if format == "ftm" else bods_writing.bods_text)(
+        lines = (ftm_writing.ftm_lines if format == "ftm" else bods_writing.bods_lines)(
             _resolved(catalog, export)
         )
-    write_files(path.parent, {path.name: text}, start)
+    write_files(path.parent, {path.name: lines}, start)

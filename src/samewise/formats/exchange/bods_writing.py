@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import json
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import polars as pl
@@ -171,17 +171,23 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[Json]:
         yield _statement(key, "relationship", first["subject"], details, sources, first["status"])
 
 
-def bods_text(resolved: Resolved) -> str:
+def _parties(resolved: Resolved, relationships: pl.DataFrame) -> Iterator[Json]:
     """People who neither own nor direct anything are left out."""
-    relationships = resolved.relationships.filter(pl.col("kind") != EMPLOYMENT)
     subject_of = dict(relationships.select("holder", "subject").iter_rows())
-    subjects, statements = set(relationships["subject"]), []
+    subjects = set(relationships["subject"])
     for row, values in resolved.described():
         id_, is_person = row["entity"], row["type"] == "person" and row["entity"] not in subjects
         if not is_person or id_ in subject_of:
             details = (_person if is_person else _entity)(row["name"], values) | _common(values)
             kind, subject = ("person", subject_of[id_]) if is_person else ("entity", id_)
-            statements.append(_statement(id_, kind, subject, details, row["datasets"]))
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = [*map(encode, statements), *map(encode, _relationships(relationships))]
-    return "[\n" + ",\n".join(lines) + "\n]\n"
+            yield _statement(id_, kind, subject, details, row["datasets"])
+
+
+def bods_lines(resolved: Resolved) -> Iterator[str]:
+    relationships = resolved.relationships.filter(pl.col("kind") != EMPLOYMENT)
+    encode, opening = json.JSONEncoder(ensure_ascii=False).encode, "[\n"
+    for statement in chain(_parties(resolved, relationships), _relationships(relationships)):
+        yield opening + encode(statement)
+        opening = ",\n"
+    yield "[\n" if opening == "[\n" else "\n"
+    yield "]\n"

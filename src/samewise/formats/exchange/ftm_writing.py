@@ -77,7 +77,7 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
         }
 
 
-def ftm_text(resolved: Resolved) -> str:
+def ftm_lines(resolved: Resolved) -> Iterator[str]:
     items = (_entities(resolved), _relationships(resolved.relationships))
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    return "".join(f"{encode(item)}\n" for own in items for item in own)
+    return (f"{encode(item)}\n" for own in items for item in own)

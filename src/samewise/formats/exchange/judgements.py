@@ -1,7 +1,8 @@
 """Read and write the judgements of nomenklatura's resolver."""
 
+import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,19 +29,16 @@ Placed = list[tuple[str, Judgement]]
 
 
 def _checked(cells: object, place: str) -> tuple[str, Judgement]:
-    three = cells[:3] if isinstance(cells, list | tuple) else []
-    if (
-        len(three) < 3
-        or not all(isinstance(cell, str) for cell in three)
-        or three[2] not in VERDICTS
-    ):
+    first = cells[:3] if isinstance(cells, list | tuple) else []
+    texts = [cell.strip() for cell in first if isinstance(cell, str)]
+    if len(texts) < len(_COLUMNS) or texts[2].lower() not in VERDICTS:
         raise DecisionError(f"{place}: expected two ids and one of {', '.join(VERDICTS)}")
-    return place, Judgement(*three)
+    return place, Judgement(texts[0], texts[1], texts[2].lower())
 
 
 def _from_lines(text: str, path: Path) -> Placed:
     found = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line.strip():
             place = f"{path}, line {number:,}"
             try:
@@ -71,5 +69,5 @@ def read_judgements(path: Path) -> Placed | None:
     return [_checked(cells, f"{path}, row {row:,}") for row, (cells, when) in rows if not when]
 
 
-def judgements_text(judgements: Iterable[Judgement]) -> str:
-    return "".join(f"{json.dumps(judgement)}\n" for judgement in judgements)
+def judgement_lines(judgements: Iterable[Judgement]) -> Iterator[str]:
+    return (f"{json.dumps(judgement)}\n" for judgement in judgements)

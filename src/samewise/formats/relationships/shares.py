@@ -1,13 +1,14 @@
 """Read a share, however it is spelled."""
 
 import re
+import unicodedata
 
 from samewise.schema.relationships import OPEN_BOUND
 
 Bounds = tuple[float, float]  # in percent
 
 _NUMBER = r"(\d{1,20}(?:[.,]\d{1,30})?(?:e-\d\d?)?|[.,]\d{1,30})"
-_UNITS = re.compile(r"[%％()]|per ?cent|\bpct\b|^between|^ca?\.|^~|^'")
+_UNITS = re.compile(r"[%()]|per ?cent|\bpct\b|^between|^ca?\.|^~|^'")
 _ABOVE, _FROM = r">|over|above|more than|greater than", r">=|≥|at least|min(?:imum|\.)?|from"
 _BELOW, _UP_TO = r"<|under|below|less than", r"<=|≤|at most|up to|max(?:imum|\.)?|not more than"
 _RANGE = re.compile(
@@ -44,7 +45,7 @@ def _bounds(text: str) -> Bounds | None:
 
 def parse_share(text: str) -> Bounds | None:
     """None unless it lies within 0 to 100."""
-    text = _UK_BAND.sub(r">\1-\2", text)
-    bounds = _bounds(" ".join(_UNITS.sub(" ", text[:200].lower()).split()).strip("- ") or "?")
+    text = _UK_BAND.sub(r">\1-\2", unicodedata.normalize("NFKC", text[:200]))
+    bounds = _bounds(" ".join(_UNITS.sub(" ", text.lower()).split()).strip("- ") or "?")
     is_negative = text.lstrip().startswith("-")
     return bounds if bounds and 0 <= bounds[0] <= bounds[1] <= 100 and not is_negative else None
