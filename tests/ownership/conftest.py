@@ -19,7 +19,7 @@ _NUMBERS = (
     "loaded_by",
     "picked_by",
 )
-_TEXTS = "home", "id", "kind", "interest", "role", "since", "until"
+_TEXTS = "home", "provider", "id", "kind", "interest", "role", "since", "until"
 STATEMENT = {
     **dict.fromkeys(_NUMBERS, pl.Int64),
     **dict.fromkeys(_TEXTS, pl.String),

@@ -10,34 +10,47 @@ _NAMED_IN_HEADER = {
     "sanctioned": re.compile(r"\b(sanction(s|ed)?|sdn|ofac)\b"),
     "pep": re.compile(r"\b(pep|politically exposed|political exposure)\b"),
 }
-# Such a header is about the looking, so its "yes" is no listing.
-_OF_A_CHECK = re.compile(
-    r"\b(check(ed)?|screen(ed|ing)|review(ed)?|date|at|on|by|end|score|linked)\b"
-)
+# Under such a header, a filled cell is not yet a listing: "sanctions_checked: yes".
+_OF_A_CHECK = re.compile(r"\b(check(ed|s)?|screen(ed|ing)|review(ed)?|search(ed)?|score|risk)\b")
+_OF_AN_OUTCOME = re.compile(r"\b(status|results?|outcome)\b")
+_OF_THE_OPPOSITE = re.compile(r"\b(not|non|no|clear(ed)?|free|ok|passed|end|lifted|linked|until)\b")
 _OF_TAGS = re.compile(
-    r"\b(topics?|tags?|flags?|lists?|watch ?lists?|risks?|categor(y|ies)|status)\b"
+    r"\b(topics?|tags?|flags?|list(s|ing|ings)?|watch ?lists?|risks?|categor(y|ies)|status)\b"
 )
 _TAGS = {
-    "sanctioned": re.compile(r"sanction(s|ed)?( list)?|sdn|ofac( sdn)?"),
-    "pep": re.compile(r"(role\.)?pep(\.\w+)?|politically exposed( person)?"),
+    "sanctioned": re.compile(r"(.* )?(sanction(s|ed)?|sdn|ofac)( .*)?"),
+    "pep": re.compile(r"role\.pep(\.\w+)?|(.* )?(pep|politically exposed)( .*)?"),
     "state_owned": re.compile(r"gov(\.(national|state|muni|igo))?"),
     "publicly_traded": re.compile(r"corp\.public"),
 }
-_BETWEEN_TAGS = re.compile(r"""[;|,/\[\]"']""")
-_HITS = {"hit", "match", "positive", "true match", "confirmed"}
+_BETWEEN_TAGS = re.compile(r"""[;|,/\[\]()"']""")
+_HIT = re.compile(r"\b(hit|match(ed)?|positive|confirmed|listed|designated|blocked|flagged)\b")
+_YES = re.compile(r"y|yes|true|1|x|active|ja|oui|si")
+_MAYBE = re.compile(r"\b(potential|possible|possibly|partial|suspected|unconfirmed)\b")
 _NO = re.compile(
-    r"|f|false|0|0 0|n|no|non|nein|nee|none|nil|null|nan|n ?a|unknown|clear(ed)?|clean|ok|negative"
-    r"|pending|delisted|removed|expired|false positive|falsch|faux|is ?not ?pep|(no|not|non) .*"
+    r"^(|f|0|0 0|n|nein|nee|nil|null|nan|n ?a|unknown|ok|pending|falsch|faux|is ?not ?pep)$"
+    r"|\b(no|not|non|none|never|false|negative|clear(ed)?|clean|pass(ed)?|unlisted|delisted|removed"
+    r"|lifted|expired|linked|check(ed)?|screened)\b"
 )
 
 
-def _marks_in(cell: str, named: tuple[str, ...], is_check: bool) -> set[str]:
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text))
+
+
+def _marks_in(cell: str, named: tuple[str, ...], needs_hit: bool, takes_yes: bool) -> set[str]:
     text = cell[:1_000].lower()
-    if named and not is_check:
-        return set() if _NO.fullmatch(" ".join(re.findall(r"[^\W_]+", text))) else {*named}
-    tags = {tag.strip() for tag in _BETWEEN_TAGS.split(text)}
+    words = _words(text)
+    tags = [tag.strip() for tag in _BETWEEN_TAGS.split(text) if not _NO.search(_words(tag))]
     marks = {mark for mark, pattern in _TAGS.items() if any(map(pattern.fullmatch, tags))}
-    return marks | {*named} if tags & _HITS else marks
+    is_hit = not needs_hit or _HIT.search(words) or (takes_yes and _YES.fullmatch(words))
+    if named and _NO.search(words):
+        return set()
+    marks |= {*named} if is_hit else set()
+    is_unsure = _MAYBE.search(words)
+    return {
+        f"possibly_{mark}" if is_unsure and mark in _NAMED_IN_HEADER else mark for mark in marks
+    }
 
 
 @lru_cache(10_000)
@@ -45,7 +58,9 @@ def mark_reader(header: str) -> Callable[[str], set[str]] | None:
     """None for a header that marks nothing."""
     words = " ".join(header_words(header))
     named = tuple(mark for mark, pattern in _NAMED_IN_HEADER.items() if pattern.search(words))
-    if not (named or _OF_TAGS.search(words)):
+    if not (named or _OF_TAGS.search(words)) or (named and _OF_THE_OPPOSITE.search(words)):
         return None
-    is_check = bool(_OF_A_CHECK.search(words.replace(" on ", " ").removeprefix("on ")))
-    return lambda cell: _marks_in(cell, named, is_check)
+    if header.startswith("sanction."):  # part of a listing, whatever it says
+        return lambda _: {"sanctioned"}
+    is_check, is_outcome = bool(_OF_A_CHECK.search(words)), bool(_OF_AN_OUTCOME.search(words))
+    return lambda cell: _marks_in(cell, named, is_check or is_outcome, not is_check)

@@ -48,7 +48,7 @@ def _company_votes(source: Source, columns: Columns, rows: int) -> Ints:
         if kinds[header] == TYPE_COLUMN:
             words = Words.split(values.in_ascii(in_words), UNBROKEN)
             votes += _TYPE_COLUMN_WEIGHT * _vote(
-                codes, _says(words, "company"), _says(words, "person")
+                codes, _says(words, "company") | _says(words, "body"), _says(words, "person")
             )
         elif kinds[header] == ANY_NAME:
             words = Words.split(values.in_ascii(in_words))

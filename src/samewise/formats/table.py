@@ -23,6 +23,7 @@ class Table:
     notes: tuple[str, ...] = ()  # whatever was not read as a row
     source: Source = field(default_factory=Source)  # what its maker says about reading it
     relationships: tuple[Written, ...] = ()  # a table of nothing else has no columns
+    is_spreadsheet: bool = False
     places: Callable[[Sequence[int]], list[str]] = row_places  # where rows are in the file
 
     def noting(self, note: str) -> "Table":

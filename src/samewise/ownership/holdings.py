@@ -1,6 +1,6 @@
 """Make one holding of all the statements about the same two entities.
 
-A statement has `number, home, id, trust, loaded_by, picked_by, kind, interest, is_indirect,
+A statement has `number, home, provider, id, trust, loaded_by, picked_by, kind, interest, is_indirect,
 is_declared, low, high, role, since, until`, the entities `holder` and `subject`, and their records
 `holder_record` and `subject_record`.
 """
@@ -15,8 +15,8 @@ from samewise.schema.relationships import ROUNDING
 from samewise.schema.shares import share_text, written
 
 HOLDING = ["subject", "holder", "kind", "interest", "is_indirect"]
-_REGISTER = ["home", "subject_record", "interest", "is_indirect"]  # one list of a company's holders
-_REPORT = [*HOLDING, "home", "subject_record"]
+_REGISTER = ["home", "provider", "subject_record", "interest", "is_indirect"]  # of one company
+_REPORT = [*HOLDING, "home", "provider", "subject_record"]
 _SAME_LINE = ["holder_record", "holder", "low", "high", "role", "since"]
 _LOW, _HIGH = pl.col("low"), pl.col("high")
 _FIGURES_AGREE = _LOW.max() <= _HIGH.min() + ROUNDING / 2

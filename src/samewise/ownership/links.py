@@ -72,5 +72,5 @@ def links_of(holdings: pl.DataFrame) -> pl.DataFrame:
     )
     return links.with_columns(
         *map(pl.Series, FIGURE_NAMES, (low, rights_low, high, rights_high)),
-        is_declared=pl.col("is_declared") & ~pl.col("has_figure"),
+        is_bare_declaration=pl.col("is_declared") & ~pl.col("has_figure"),
     )

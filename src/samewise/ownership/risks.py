@@ -7,6 +7,7 @@ import polars as pl
 
 from samewise.ownership.analysis import FALLBACK, QUALIFIES, Analysis
 from samewise.ownership.kernels.layout import CYCLE, FIRST_LISTING, MARKS, SELF_OWNED, UNEXPLAINED
+from samewise.ownership.searching import positions
 from samewise.schema.ownership import OwnershipRules
 from samewise.schema.shares import figure, percent_words, written
 
@@ -50,6 +51,18 @@ def _of_structure(analysis: Analysis, depth: int) -> pl.DataFrame:
     return found.select(*_ABOUT, "flag", "low", "high", "standing", note=_WHOLE_NOTE)
 
 
+def _declared_but_short(analysis: Analysis) -> pl.DataFrame:
+    links, parties = analysis.links.filter("is_declared"), analysis.parties
+    ends = [positions(parties, links[end]) for end in ("subject", "holder")]
+    declared = pl.DataFrame(dict(zip(_ABOUT, ends, strict=True))).filter(
+        parties["is_person"].gather(ends[1])
+    )
+    owners = analysis.owners.filter(pl.col("status") != FALLBACK)
+    short = declared.join(analysis.companies, on="company").join(owners, on=_ABOUT, how="anti")
+    note = "is declared a beneficial owner, but passes no test"
+    return short.unique().with_columns(flag=pl.lit("declared_owner"), note=pl.lit(note))
+
+
 def _of_people(analysis: Analysis, threshold: float) -> Iterator[pl.DataFrame]:
     """About directors, the owners' own records, and the lack of an owner."""
     notes, owners, raised = analysis.notes, analysis.owners, set(analysis.notes["flag"].unique())
@@ -67,6 +80,8 @@ def _of_people(analysis: Analysis, threshold: float) -> Iterator[pl.DataFrame]:
         yield pl.concat([itself, named]).join(
             notes.filter(pl.col("flag").is_in(_OF_FIELDS)), on="party"
         )
+    if analysis.links["is_declared"].any():
+        yield _declared_but_short(analysis)
     owned = owners["company"].filter(owners["status"] == QUALIFIES).to_numpy()
     if (is_unowned := ~np.isin(companies, owned)).any():
         note = f"no person is known to hold {figure(threshold)}% or to control it"

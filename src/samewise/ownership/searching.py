@@ -48,7 +48,7 @@ def graph_of(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) ->
     traits = {
         "controls": layout.CONTROLS,
         "is_indirect": layout.INDIRECT,
-        "is_declared": layout.DECLARED,
+        "is_bare_declaration": layout.DECLARED,
     }
     edges["traits"] = sum(links[name].to_numpy() * bit for name, bit in traits.items())
     for at, name in enumerate(FIGURE_NAMES):

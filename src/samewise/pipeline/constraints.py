@@ -9,6 +9,7 @@ from samewise.arrays.types import Ints, Longs
 from samewise.engine.constraints import Constraints
 from samewise.engine.graph import components, no_pairs
 from samewise.formats.decisions import Decision, decided_pairs
+from samewise.formats.exchange.fragments import with_fragments
 from samewise.formats.records import Records
 from samewise.schema.errors import DecisionError
 from samewise.schema.settings import Settings
@@ -48,9 +49,9 @@ def constrain(
     constraints = replace(decided, link=settings.link)
     if len(records.sheets) > 1:
         ids = records.ids.to_frame("id").with_row_index("record")
-        constraints = replace(
-            constraints, same_id=pairs_with_one_id(ids.filter(has_global_id(settings)))
-        )
+        records, fragments = with_fragments(records, settings)
+        same_id = pairs_with_one_id(ids.filter(has_global_id(settings)))
+        constraints = replace(constraints, same_id=np.concatenate([same_id, fragments]))
     ends = records.connections.pairs if records.connections else no_pairs()
     if len(constraints.declared):
         wanted = np.concatenate([constraints.same_id, constraints.alongside])

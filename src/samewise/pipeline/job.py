@@ -32,8 +32,9 @@ def open_job(
         raise InputError(
             f"{tables[0].name} holds only relationships; also give the lists that they refer to"
         )
+    related = [table for table in tables if table.relationships]
     return Job(
-        *read_columns(with_records, settings),
+        *read_columns(with_records, settings, are_related=bool(related)),
         [path.absolute() for path in input_paths],
-        [table for table in tables if table.relationships],
+        related,
     )

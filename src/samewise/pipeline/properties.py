@@ -41,7 +41,10 @@ def _property(claims: Claims, origin: Origin) -> str | None:
         return header
     if claims.field.name == "name":
         return "name" if origin.is_main or header == OTHER_NAME else "alias"
-    return _BY_FIELD.get(claims.field.name) or _BY_KIND.get(claims.field.kind)
+    name, kind = _BY_FIELD.get(claims.field.name, ""), claims.field.kind
+    expected = COLUMNS[name].kind if name in COLUMNS else name
+    is_fit = kind == expected or (kind in _BY_KIND and expected in _BY_KIND)
+    return name if is_fit else _BY_KIND.get(kind)
 
 
 def _from_origin(claims: Claims, number: int, countries: pl.DataFrame) -> pl.DataFrame:

@@ -27,6 +27,7 @@ class RiskWeights(Strict):
     unknown_share: float = 10
     disputed_share: float = 10
     unnamed_owner: float = 10
+    declared_owner: float = 5
     disputed_field: float = 5
     missing_field: float = 5
     state_owned: float = 0

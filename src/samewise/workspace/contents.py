@@ -91,7 +91,13 @@ class Opened:
         return self.info["record"].to_numpy().astype(np.int32)
 
 
-def open_records(catalog: Catalog, stored: pl.DataFrame, settings: Settings, infer: bool) -> Opened:
+def open_records(
+    catalog: Catalog,
+    stored: pl.DataFrame,
+    settings: Settings,
+    infer: bool,
+    are_related: bool = False,
+) -> Opened:
     """`stored` is from `fetch_live`, and not empty. Without `infer`, `settings` are complete."""
     stored = stored.sort("source", "record")
     found = []
@@ -106,7 +112,7 @@ def open_records(catalog: Catalog, stored: pl.DataFrame, settings: Settings, inf
     settings = settings.model_copy(update={"sources": sources, **shared})
     warnings: list[str] = []
     if infer:
-        sheets, settings, warnings = read_columns(found, settings)
+        sheets, settings, warnings = read_columns(found, settings, are_related=are_related)
     else:
         sheets = in_parallel(lambda table: Sheet.of(table, ID_COLUMN), found)
     return Opened(group_rows(sheets, settings), settings, stored.drop("cells"), warnings)

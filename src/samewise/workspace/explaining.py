@@ -19,6 +19,8 @@ from samewise.workspace.relating.connecting import with_connections
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.neighbourhood import RefitNeededError, revise
 from samewise.workspace.resolving.refit import refit
+from samewise.workspace.store import tables
+from samewise.workspace.store.queries import has_rows
 
 _OUTDATED = "as last resolved; the counts have moved since, and the figures below are today's"
 
@@ -34,7 +36,10 @@ def explain(
         with suppress(RefitNeededError):
             outcome = revise(catalog, reading, index, Changes(touched=pair), decided)[0]
     if outcome is None:
-        opened = open_records(catalog, fetch_live(catalog.db), given, infer=True)
+        are_related = has_rows(catalog.db, tables.relationships)
+        opened = open_records(
+            catalog, fetch_live(catalog.db), given, infer=True, are_related=are_related
+        )
         outcome = refit(with_connections(catalog, opened), decided, progress)[0]
     a, b = positions_in(outcome.opened.numbers, np.array(pair, np.int32)).tolist()
     entities = catalog.entities_of(pair)

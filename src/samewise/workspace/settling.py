@@ -24,6 +24,7 @@ from samewise.workspace.resolving.refit import empty_index, refit
 from samewise.workspace.resolving.source_reading import save_readings, update_readings
 from samewise.workspace.store import tables
 from samewise.workspace.store.migrating import finish_bulk_writes
+from samewise.workspace.store.queries import has_rows
 
 
 def _widen(op: Operation, changes: Changes, decisions: list[Standing]) -> None:
@@ -47,6 +48,8 @@ def _revise(
     size = sum(source.size for source in op.catalog.sources.values())
     if changes.needs_refit or changes.count > REFIT_SHARE * size:
         raise RefitNeededError
+    if changes.arrivals and not has_rows(op.db, tables.relationships):
+        raise RefitNeededError  # the first relationships may change how sources are read
     index = storage.read(op.db)
     settled = update_readings(op, changes, index.settled) if index else None
     if index is None or settled is None:
@@ -75,9 +78,12 @@ def _refit(
     others = op.catalog.sources.keys() - {part["source"][0] for part in stored}
     if others or not stored:
         stored.append(fetch_live(op.db, tables.records.c.source.in_(others)))
+    are_related = bool(changes.arrivals) or has_rows(op.db, tables.relationships)
     opened, outcome, index = None, None, empty_index()
     if any(part.height for part in stored):
-        opened = open_records(op.catalog, pl.concat(stored), op.given, infer=True)
+        opened = open_records(
+            op.catalog, pl.concat(stored), op.given, infer=True, are_related=are_related
+        )
         stored.clear()
     save_readings(op, opened.settings.sources if opened else {})
     find_ends(op, changes)

@@ -58,7 +58,7 @@ _INTERESTS = {
 }
 _DOCUMENTS = {"Passport": "passportNumber", "Identification": "idNumber"}
 _ASSETS = "Asset", "Vessel", "Airplane", "Vehicle", "RealEstate", "BankAccount", "Security"
-_NOT_VALUES = "id", "addressEntity", "parent", "proof", "riskSource"
+_NOT_VALUES = "id", "datasets", "addressEntity", "parent", "proof", "riskSource"
 _HEADER = re.compile(r"[a-zA-Z][\w.]{0,99}")
 _NAME_PARTS = "firstName", "middleName", "fatherName", "lastName"
 _ADDRESS_PARTS = "street", "city", "postalCode", "region"
@@ -99,7 +99,9 @@ def _collect(
     entity = entities.setdefault(id_, _Entity(place, schema, str(item.get("caption"))))
     if entity.schema in ("LegalEntity", "Organization", "Asset") and schema in _PARTY_TYPES:
         entity.schema = entity.schema if schema == "LegalEntity" else schema
-    for name, values in (properties | {REFERENTS: item.get(REFERENTS)}).items():
+    for name, values in (
+        properties | {key: item.get(key) for key in (REFERENTS, "datasets")}
+    ).items():
         listed = (
             _collect(entities, value, place, origin, depth + 1)
             if isinstance(value, dict)
@@ -159,6 +161,7 @@ def _statements(id_: str, entity: _Entity, current: dict[str, str]) -> Iterator[
     shared = {
         "row": entity.place,
         "id": id_,
+        "provider": ", ".join(sorted(entity["datasets"])),
         "kind": edge.kind,
         "interest": CONTROL if entity.schema == "Control" else next(iter(interests), None),
         "share": _share(entity["percentage"]),
@@ -166,7 +169,7 @@ def _statements(id_: str, entity: _Entity, current: dict[str, str]) -> Iterator[
         "start": min(entity["startDate"], default=None),
         "end": max(entity["endDate"], default=None),
         "status": entity.first("status"),
-        "is_indirect": "indirect" in said,
+        "is_indirect": "indirect" in " ".join([said, *entity["role"]]).lower(),
         "is_declared": "beneficial" in said,
     }
     holders, subjects = (
@@ -191,10 +194,13 @@ def read_ftm(objects: Iterator[Placed], origin: str) -> Table:
         if entity.schema in EDGES and things.isdisjoint(entity["asset"]):
             statements += _statements(id_, entity, current)
         elif about := _describes_party(entity):
-            found = list(filter(None, (parties.get(current.get(p, p)) for p in about[0])))
-            for party in found:
-                party.add(*about[1:])
-            skipped[f"{entity.schema} of nobody in this file"] += not found
+            for party in (current.get(own, own) for own in about[0]):
+                if (
+                    party in parties or party not in entities
+                ):  # or else a fragment of another file's
+                    parties.setdefault(party, _Entity(entity.place, "LegalEntity", "")).add(
+                        *about[1:]
+                    )
         elif id_ in parties:
             statements += (
                 {"row": entity.place, "kind": OWNERSHIP, "subject_ref": id_}

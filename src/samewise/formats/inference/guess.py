@@ -13,7 +13,7 @@ from samewise.fields.person_name import given_lean, share_listed
 from samewise.fields.registry import KINDS
 from samewise.formats.columns import Cells, Sheet
 from samewise.formats.headers import Hint, field_name, hints_in
-from samewise.schema.settings import ANY_NAME, IGNORE, TYPE_COLUMN, Column
+from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, IGNORE, TYPE_COLUMN, Column
 
 NAME_KINDS = (ANY_NAME, "person_name", "company_name")
 IDENTIFIER_KINDS = ("register_number", "unique_number", "document_number", "identifier")
@@ -118,7 +118,10 @@ class Guess:
 
 def _says_type(sample: Sample) -> bool:
     words = Words.split(sample.texts, UNBROKEN)
-    return sample.share_owning(words, lexicon("entity_types").holds(words)) >= 0.8
+    plain, body = (
+        lexicon("entity_types", *heads).holds(words) for heads in (BUILT_IN_TYPES, ["body"])
+    )
+    return bool(plain.any()) and sample.share_owning(words, plain | body) >= 0.8
 
 
 def _fits(hint: Hint, guess: Guess) -> bool:

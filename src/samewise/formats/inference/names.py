@@ -11,10 +11,11 @@ from samewise.fields.company_name import has_legal_form, looks_corporate
 from samewise.fields.kind import Sample
 from samewise.fields.lexicon import frequencies
 from samewise.fields.person_name import given_lean, looks_personal, share_listed
+from samewise.fields.word_lists import read_groups
 from samewise.formats.headers import header_words
 from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
 from samewise.formats.mapping import name_kind
-from samewise.schema.settings import ANY_NAME, TYPE_COLUMN, EntityType
+from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, TYPE_COLUMN, EntityType
 
 _PERSONAL_KINDS = ("birth_date", "gender")
 _CORPORATE_KINDS = ("website", "register_number")
@@ -64,6 +65,30 @@ def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]
     if corporate < 0.02:
         return "person_name", "person"
     return ANY_NAME, "person" if personal > 2 * corporate else "company"
+
+
+def _kind_in_small_list(
+    mix: NameMix, everywhere: NameMix, others: list[Guess], source: str
+) -> tuple[str, EntityType]:
+    """Too few names to judge alone, unless the list's own name or its legal forms tell."""
+    words, groups = header_words(source), read_groups("entity_types")
+    called = [t for t in BUILT_IN_TYPES if not set(words).isdisjoint(groups[f"list of {t}"])]
+    if called == ["person"]:
+        return ANY_NAME if mix.corporate else "person_name", "person"
+    has_only_companies = mix.corporate and not mix.personal
+    if called == ["company"] or has_only_companies:
+        return _kind_by_values(mix._replace(personal=0, could_be_personal=0), others)
+    return _kind_by_values(everywhere, others)
+
+
+def allow_for_people(guesses: list[Guess]) -> None:
+    """Decide the type of each row of a list of companies that may hold their owners too."""
+    for guess in guesses:
+        is_general = (
+            guess.kind == "company_name" and guess.hints[:1] and guess.hints[0].kind == ANY_NAME
+        )
+        if is_general and NameMix.of([guess]).personal:
+            guess.become(ANY_NAME)
 
 
 def _adopt_unrecognised(guesses: list[Guess]) -> None:
@@ -223,7 +248,7 @@ def impose_type(guesses: list[Guess], entity_type: EntityType) -> None:
             guess.become(own)
 
 
-def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:
+def settle_type(guesses: list[Guess], everywhere: NameMix, source: str) -> EntityType:
     """Give each name column its kind. Returns the type of rows that show no sign of their own.
 
     `everywhere` describes the names of all sources, for a source too small to judge alone.
@@ -238,7 +263,11 @@ def settle_type(guesses: list[Guess], everywhere: NameMix) -> EntityType:
         if guess.hinted("alias") and (decided or default):
             continue
         mix = NameMix.of([guess])
-        kind, default = _kind_by_values(mix if mix.total >= 30 else everywhere, guesses)
+        kind, default = (
+            _kind_by_values(mix, guesses)
+            if mix.total >= 30
+            else _kind_in_small_list(mix, everywhere, guesses, source)
+        )
         guess.become(ANY_NAME if has_type_column else kind)
     people, companies = ([g for g in guesses if g.kind == k] for k in NAME_KINDS[1:])
     if people and companies and not has_type_column and _filled_together(people, companies):

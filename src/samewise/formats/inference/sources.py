@@ -5,7 +5,13 @@ from samewise.fields.registry import KINDS
 from samewise.formats.columns import Sheet
 from samewise.formats.headers import matches
 from samewise.formats.inference.guess import Guess, guess_column
-from samewise.formats.inference.names import NameMix, choose_name_columns, impose_type, settle_type
+from samewise.formats.inference.names import (
+    NameMix,
+    allow_for_people,
+    choose_name_columns,
+    impose_type,
+    settle_type,
+)
 from samewise.formats.inference.parts import group_parts, join_parts, settle_birth_dates
 from samewise.formats.inference.redundancy import align_fields, ignore_uninformative, mark_repeats
 from samewise.formats.mapping import feeds_of
@@ -149,9 +155,12 @@ def _unused_types(settings: Settings) -> list[str]:
 
 
 def read_columns(
-    tables: list[Table], settings: Settings
+    tables: list[Table], settings: Settings, *, are_related: bool = False
 ) -> tuple[list[Sheet], Settings, list[str]]:
-    """The sources' columns, settings that cover every one of them, and warnings."""
+    """The sources' columns, settings that cover every one of them, and warnings.
+
+    If they `are_related` by holdings or posts, some of them are likely to be people.
+    """
     given, warnings = given_sources(tables, settings)
     given = [_with_shared(source, t, settings) for source, t in zip(given, tables, strict=True)]
     sheets = [Sheet.of(t, id_column_of(t, source)) for t, source in zip(tables, given, strict=True)]
@@ -161,11 +170,15 @@ def read_columns(
     for sheet, source, guesses in zip(sheets, given, guessed, strict=True):
         if source.type and (settings.type or source.type not in BUILT_IN_TYPES):
             impose_type(guesses, source.type)
-        inferred_type = settle_type(guesses, everywhere)
+        inferred_type = settle_type(guesses, everywhere, sheet.name)
         types.append(source.type or inferred_type)
         settle_birth_dates(guesses, types[-1])
         group_parts(guesses)
         mark_repeats(guesses, sheet)
+    kinds = {guess.kind for guesses in guessed for guess in guesses}
+    if are_related and kinds.isdisjoint([ANY_NAME, "person_name"]):
+        for source, guesses in zip(given, guessed, strict=True):
+            allow_for_people([] if source.type else guesses)
     align_fields(guessed)
     ignore_uninformative(guessed, settings.ruled_fields)
     sources = {}

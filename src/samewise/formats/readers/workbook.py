@@ -30,7 +30,7 @@ def _read_sheet(sheet: fastexcel.ExcelSheet, origin: str) -> Table | None:
         numbers = [number for number, row in numbered if filled(row)]
         return [f"sheet {sheet.name!r}, row {numbers[row]:,}" for row in wanted]
 
-    return replace(layout.table(rows), name=sheet.name, places=places)
+    return replace(layout.table(rows), name=sheet.name, is_spreadsheet=True, places=places)
 
 
 def read_workbook(content: bytes, origin: str) -> list[Table]:

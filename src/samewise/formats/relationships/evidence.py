@@ -10,12 +10,16 @@ import polars as pl
 
 from samewise.arrays.runs import rank_in_run
 from samewise.arrays.texts import Texts
+from samewise.arrays.types import Ints
 from samewise.formats.columns import Sheet
 from samewise.formats.mapping import Field, feeds_of, name_kind
 from samewise.formats.records import Connections, Records
 from samewise.formats.table import Table
+from samewise.schema.relationships import OWNERSHIP
 from samewise.schema.settings import Column, Settings, Source
 
+GENERATIONS, PARENT_SHARE = 9, 50
+_ANCESTORS_PER_PARENT = 10
 _SOURCE = " relationships"  # the name of no source, as those are never padded
 _KINDS = {
     "related_people": "related_person",  # who own, direct or work for a company
@@ -62,10 +66,39 @@ def _values(ends: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(values).filter(pl.col("record") >= 0).unique()
 
 
+def _ancestors(ends: pl.DataFrame) -> pl.DataFrame:
+    """`holder, subject`: the parents of parents, for as long as they stay few."""
+    parents = ends.filter("is_parent")["holder", "subject"].unique()
+    found, latest = [parents.clear()], parents
+    for _ in range(GENERATIONS):
+        fan_out = latest.join(
+            parents["subject"].value_counts(), left_on="holder", right_on="subject"
+        )
+        if not 0 < fan_out["count"].cast(pl.Int64).sum() <= _ANCESTORS_PER_PARENT * parents.height:
+            break
+        latest = latest.join(parents, left_on="holder", right_on="subject")
+        latest = latest.select(holder="holder_right", subject="subject").unique()
+        found.append(latest)
+    return pl.concat(found).filter(pl.col("holder") != pl.col("subject"))
+
+
+def _with_subjects_as_companies(records: Records, subjects: Ints) -> Ints:
+    """Nobody owns or directs a person, whatever the name looks like."""
+    is_subject = np.zeros(len(records), np.bool_)
+    is_subject[subjects[subjects >= 0]] = True
+    return np.where(
+        is_subject & records.of_type("person"),
+        np.int32(records.types.index("company")),
+        records.type_number,
+    )
+
+
 def connected(records: Records, ends: pl.DataFrame, names: pl.DataFrame) -> Records:
-    """`ends` has `holder, subject, role`. Only `names` knows the records numbered below 0."""
+    """`ends` has `holder, subject, role, kind, high`. Records outside have numbers below 0."""
     ends = ends.drop_nulls(["holder", "subject"]).cast({"holder": pl.Int32, "subject": pl.Int32})
-    ends = ends.filter(pl.col("holder") != pl.col("subject"))
+    ends = ends.filter(pl.col("holder") != pl.col("subject")).with_columns(
+        is_parent=(pl.col("kind") == OWNERSHIP) & (pl.col("high").fill_null(100) >= PARENT_SHARE)
+    )
     if ends.is_empty():
         return records
     values = _values(ends, names.cast({"record": pl.Int32}))
@@ -77,9 +110,13 @@ def connected(records: Records, ends: pl.DataFrame, names: pl.DataFrame) -> Reco
         *(pl.when(pl.col("field") == field).then("value").alias(field) for field in _KINDS),
     )
     sheet = Sheet.of(Table(rows.drop("record"), _SOURCE), None)
-    pairs = ends.select("holder", "subject").to_numpy(order="c")
+    pairs = pl.concat([ends["holder", "subject"], _ancestors(ends)]).to_numpy(order="c")
     inside = pairs[(pairs >= 0).all(axis=1)].astype(np.int32)
-    return replace(records, connections=Connections(sheet, rows["record"].to_numpy(), inside))
+    return replace(
+        records,
+        type_number=_with_subjects_as_companies(records, ends["subject"].to_numpy()),
+        connections=Connections(sheet, rows["record"].to_numpy(), inside),
+    )
 
 
 def as_further_source(

@@ -13,8 +13,22 @@ from samewise.formats.table import Table
 from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, VOTES
 
 ID_WORDS = ("id", "ids", "ref", "reference")
-_SINGLE = "share", "votes", "kind", "role", "start", "end", "status", "indirect"
-_OWN_HEADERS = ("owner", "asset"), ("director", "organization")  # as FollowTheMoney has them
+_SINGLE = (
+    "share",
+    "votes",
+    "kind",
+    "role",
+    "start",
+    "end",
+    "status",
+    "indirect",
+    "direct",
+    "manner",
+    "active",
+    "provider",
+)
+_CONTACT_KINDS = "birth_date", "email", "phone", "address", "website"
+_YES, _NO = "y|yes|true|1|x", "n|no|false|0"
 _SAMPLE = 400
 
 
@@ -30,12 +44,14 @@ def _meanings() -> dict[str, list[tuple[str, str]]]:
 
 
 def _meanings_of(header: str) -> list[tuple[str, str]]:
-    words = header_words(header)
+    words, groups = header_words(header), read_groups("relationships")
     is_id = len(words) > 1 and words[-1] in ID_WORDS
-    found = _meanings().get("".join(words[:-1] if is_id else words), [])
-    if not found and ("%" in header or {"percent", "percentage", "pct"} & {*words}):
+    if found := _meanings().get("".join(words[:-1] if is_id else words)):
+        return [own for own in found if not is_id or own[0] in ("holder", "subject", "id")]
+    if "%" in header or {"percent", "percentage", "pct"} & {*words}:
         return [("votes" if {"votes", "voting"} & {*words} else "share", "")]
-    return [own for own in found if not is_id or own[0] in ("holder", "subject", "id")]
+    rest = set(words) - {"date", "of", "on", "at", "dt"}
+    return [(end, "") for end in ("start", "end") if rest and rest <= {*groups[end]}]
 
 
 def _columns(headers: list[str]) -> tuple[dict[str, str], str]:
@@ -54,23 +70,29 @@ def _columns(headers: list[str]) -> tuple[dict[str, str], str]:
 def _holds_references(column: pl.Series) -> bool:
     cells = column.drop_nulls().head(_SAMPLE).str.strip_chars()
     is_id = header_words(column.name)[-1] in ID_WORDS
-    return is_id or 2 * cells.str.contains(r"^[^\s@]*\d[^\s@]*$|^[^:]+:[^\s/]").sum() > len(cells)
+    return is_id or cells.str.contains(r"^[^\s@]+$|^[^:]+:[^\s/]").sum() >= 0.8 * len(cells)
 
 
-def _states_relationships(frame: pl.DataFrame, columns: dict[str, str], kind: str) -> bool:
-    """A list of records may name an employer or owner too, but says more about its own rows."""
+def _describes_records(others: list[str], holder: str, kind: str) -> bool:
+    """Whether columns give the rows a name or contacts. A holder's name may stand beside its id."""
+    hints = {header: hint for header in others for hint in hints_in(header)[:1]}
+    names = {
+        h
+        for h in others
+        if "name" in header_words(h)
+        or (h in hints and hints[h].kind in NAME_KINDS and not hints[h].rest)
+    }
+    has_holder_name = any(header_words(h)[0] == header_words(holder)[0] for h in names)
+    has_contacts = any(hint.kind in _CONTACT_KINDS for hint in hints.values())
+    return has_contacts or (bool(names) and (kind == EMPLOYMENT or not has_holder_name))
+
+
+def _could_state_relationships(headers: list[str], columns: dict[str, str], kind: str) -> bool:
     if not {"holder", "subject"} <= columns.keys():
         return False
-    if tuple(field_name(columns[end]) for end in ("holder", "subject")) in _OWN_HEADERS:
-        return "share" in columns or all(map(_meanings_of, frame.columns))
-    if not all(_holds_references(frame[columns[end]]) for end in ("holder", "subject")):
-        return False
-    others = (header for header in frame.columns if not _meanings_of(header))
-    if "share" in columns:
-        return not any(
-            hint.kind in NAME_KINDS and not hint.rest for h in others for hint in hints_in(h)
-        )
-    return bool(kind or columns.keys() & {"kind", "role"}) and not any(others)
+    others = [header for header in headers if not _meanings_of(header)]
+    has_kind = bool(kind or columns.keys() & {"kind", "role", "share"})
+    return has_kind and not _describes_records(others, columns["holder"], kind)
 
 
 def _said_in(cell: pl.Expr) -> pl.Expr:
@@ -92,16 +114,26 @@ def _kinds(frame: pl.DataFrame, implied: str, has_shares: bool) -> pl.Expr:
     return pl.coalesce(_said_in(pl.col("kind")), unsaid)
 
 
+def _said_by_switches(cells: pl.DataFrame) -> dict[str, pl.Expr]:
+    def says(name: str, words: str) -> pl.Expr:
+        return (
+            pl.col(name).str.contains(rf"(?i)^\s*({words})\b") if name in cells else pl.lit(False)
+        )
+
+    worded = (says(name, "indirect") for name in ("kind", "indirect", "direct", "manner", "role"))
+    is_indirect = pl.any_horizontal(*worded, says("indirect", _YES), says("direct", _NO))
+    status = pl.col("status") if "status" in cells else None
+    return {
+        "is_indirect": is_indirect,
+        "status": pl.when(says("active", _NO)).then(pl.lit("ended")).otherwise(status),
+    }
+
+
 def _statements(frame: pl.DataFrame, columns: dict[str, str], implied: str) -> pl.DataFrame:
     names = {"holder": "holder_ref", "subject": "subject_ref"}
     cells = pl.DataFrame([frame[h].alias(names.get(m, m)) for m, h in columns.items()])
     cells = cells.with_columns(row=pl.int_range(pl.len()))
-    indirect = [
-        pl.col(n).str.contains(r"(?i)^\s*indirect") for n in ("kind", "indirect") if n in cells
-    ]
-    if "indirect" in cells:
-        indirect.append(pl.col("indirect").str.contains(r"(?i)^\s*(y|yes|true|1|x)\s*$"))
-    found = written_frame(cells.with_columns(is_indirect=pl.any_horizontal(False, *indirect)))
+    found = written_frame(cells.with_columns(**_said_by_switches(cells)))
     found = found.with_columns(
         kind=_kinds(found, implied, bool(columns.keys() & {"share", "votes"}))
     )
@@ -114,10 +146,21 @@ def _statements(frame: pl.DataFrame, columns: dict[str, str], implied: str) -> p
 def with_relationships(table: Table, origin: str) -> Table:
     """If its rows are relationships, a table with those in place of records."""
     columns, implied = _columns(table.frame.columns)
-    if table.relationships or not _states_relationships(table.frame, columns, implied):
+    is_plain = [field_name(columns.get(n, "")) for n in ("holder", "subject")] == ["owner", "asset"]
+    is_sure = is_plain and "share" in columns
+    if table.relationships or not (
+        is_sure or _could_state_relationships(table.frame.columns, columns, implied)
+    ):
         return table
+    if not (
+        is_plain
+        or all(_holds_references(table.frame[columns[end]]) for end in ("holder", "subject"))
+    ):
+        return table.noting("read as records, since relationships need ids at both ends, not names")
     unread = [header for header in table.frame.columns if header not in columns.values()]
     frame = _statements(table.frame, columns, implied)
-    written = Written(frame, origin, table.places, may_be_fractions=True)
+    written = Written(
+        frame, origin, table.places, plain_shares="fractions" if table.is_spreadsheet else "either"
+    )
     table = replace(table, frame=pl.DataFrame(), relationships=(written,))
     return table.noting(f"columns not read: {', '.join(unread)}") if unread else table

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 
@@ -10,6 +11,7 @@ WRITTEN = pl.Schema(
         "row": pl.Int64,
         "id": pl.String,  # the source's own, if it has one
         "stated": pl.String,  # when; a later statement with the same id takes over
+        "provider": pl.String,  # who said so, where one file gathers several sources
         "kind": pl.String,
         "interest": pl.String,
         "holder_ref": pl.String,  # null for a holder who is not disclosed
@@ -33,7 +35,8 @@ class Written:
     frame: pl.DataFrame
     origin: str
     places: Callable[[Sequence[int]], list[str]]  # such as "line 7", for these rows
-    may_be_fractions: bool = False  # a spreadsheet holds 25% as 0.25
+    # What plain numbers are, if none is above 1. A spreadsheet holds 25% as 0.25.
+    plain_shares: Literal["percent", "fractions", "either"] = "percent"
 
     def messages(self, faults: pl.DataFrame) -> list[str]:
         """From `row, fault`."""

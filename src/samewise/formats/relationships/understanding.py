@@ -15,16 +15,15 @@ from samewise.formats.records import derived_id_digits
 from samewise.formats.relationships.shares import parse_share
 from samewise.formats.relationships.statements import Written, quoted
 from samewise.schema.limits import MAX_STORED_ID_BYTES
-from samewise.schema.relationships import ENDED, OWNERSHIP, SHARES
+from samewise.schema.relationships import ENDED, OWNERSHIP, ROUNDING, SHARES
 
 _NOTHING = r"(?i)^(|-+|\?+|n/?a|#n/a|nan|null|none|unknown|undisclosed|not known|tbc|tbd)$"
 _ONGOING = r"(?i)^(present|current|ongoing|open|active|now|today|to date)$|9999"
-_OVER = (
-    r"(?i)^(ended|inactive|ceased|closed|former|resigned|terminated|historic(al)?|past|expired)$"
-)
+_OVER = r"(?i)^(ended|inactive|ceased|closed|former|resigned|terminated|historic(al)?|past|expired|sold)$"
+_FORMER = r"(?i)^(former|ex|past|previous)[ -]|\b(resigned|ceased)\b"
 _YEARS_AHEAD = 30  # within which a year of two digits is in the future
-_NAMING = "kind", "holder_ref", "subject_ref"
-_CELLS = "id", "holder_ref", "subject_ref", "share", "role", "start", "end", "status"
+_NAMING = "provider", "kind", "holder_ref", "subject_ref"
+_CELLS = "id", "provider", "holder_ref", "subject_ref", "share", "role", "start", "end", "status"
 
 
 @dataclass(frozen=True)
@@ -58,23 +57,33 @@ def _with_shares(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.join(bounds, on="share", how="left", maintain_order="left")
 
 
-def _scaled(frame: pl.DataFrame, origin: str) -> tuple[pl.DataFrame, list[str], str | None]:
+def _scaled(frame: pl.DataFrame, written: Written) -> tuple[pl.DataFrame, list[str], str | None]:
     """Plain numbers that are all at most 1 may be fractions of the whole."""
     is_plain = pl.col("share").str.contains(r"^[\d.,]+([eE]-\d+)?$") & pl.col("low").is_not_null()
-    plain = frame.filter(is_plain)
-    if plain.is_empty() or (plain["low"] > 1).any() or not (plain["low"] > 0).any():
+    plain, is_sure = frame.filter(is_plain), written.plain_shares == "fractions"
+    if (
+        written.plain_shares == "percent"
+        or (plain["low"] > 1).any()
+        or not (plain["low"] > 0).any()
+    ):
         return frame, [], None
-    totals = plain.group_by("subject_ref").agg(pl.col("low").sum(), pl.len())
-    if totals.filter((pl.col("low") - 1).abs() < 0.0011, pl.col("len") > 1).is_empty():
+    if not is_sure:
+        totals = frame.group_by("subject_ref", "interest", "provider").agg(
+            pl.col("low").sum(), pl.len()
+        )
+        if (frame["low"] > 1).any() and ((totals["low"] - 100).abs() <= ROUNDING).any():
+            return frame, [], None
+        is_sure = (((totals["low"] - 1).abs() <= ROUNDING / 100) & (totals["len"] > 1)).any()
+    if not is_sure:
         doubt = (
-            f"No share in {origin} is above 1, so 0.25 could mean 25% or 0.25%. Write them with "
-            "a % sign; as they are, they count as percent."
+            f"No plain number among the shares in {written.origin} is above 1, so 0.25 could mean "
+            "25% or 0.25%. Write them with a % sign; as they are, they count as percent."
         )
         return frame, [], doubt
     bounds = (
         pl.when(is_plain).then((pl.col(n) * 100).round(12)).otherwise(n) for n in ("low", "high")
     )
-    warning = f"The shares of a company in {origin} add up to 1, so 0.25 was read as 25%."
+    warning = f"The shares in {written.origin} look like fractions, so 0.25 was read as 25%."
     return frame.with_columns(bounds), [warning], None
 
 
@@ -163,11 +172,10 @@ def understood(written: Written) -> Statements:
     frame, unsure = _with_days(
         _with_shares(frame.filter(pl.col("fault").is_null())), written.origin
     )
-    scaled, doubt = list[str](), None
-    if written.may_be_fractions:
-        frame, scaled, doubt = _scaled(frame, written.origin)
+    frame, scaled, doubt = _scaled(frame, written)
     faults = written.messages(pl.concat([left_out, *_lesser_faults(frame)]))
     is_ownership = pl.col("kind") == OWNERSHIP
+    is_over = pl.col("status").str.contains(_OVER) | pl.col("role").str.contains(_FORMER)
     frame = frame.select(
         "row",
         _ids(frame),
@@ -180,8 +188,6 @@ def understood(written: Written) -> Statements:
         pl.when(is_ownership).then(pl.col("low", "high")).name.keep(),
         interest=pl.when(is_ownership).then(pl.col("interest").fill_null(SHARES)),
         start="start_day",
-        end=pl.coalesce(
-            "end_day", pl.when(pl.col("status").str.contains(_OVER)).then(pl.lit(ENDED))
-        ),
+        end=pl.coalesce("end_day", pl.when(is_over).then(pl.lit(ENDED))),
     )
     return Statements(frame, written, [*faults, *unsure, *scaled], doubt)

@@ -7,17 +7,28 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.arrays.types import Ints
-from samewise.formats.relationships.evidence import connected, record_names
+from samewise.formats.relationships.evidence import (
+    GENERATIONS,
+    PARENT_SHARE,
+    connected,
+    record_names,
+)
 from samewise.formats.relationships.references import ENDS
 from samewise.pipeline.constraints import positions_in
+from samewise.schema.relationships import OWNERSHIP
 from samewise.schema.settings import Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.contents import Opened, fetch_records, open_records
 from samewise.workspace.store import bulk, tables
-from samewise.workspace.store.queries import among, has_rows
+from samewise.workspace.store.queries import among, has_rows, narrowed
 
 _STORED = tables.relationships.c
-_ENDS = sa.select(_STORED.holder, _STORED.subject, _STORED.role)
+_ENDS = sa.select(_STORED.holder, _STORED.subject, _STORED.role, _STORED.kind, _STORED.high)
+_PARENTS = _ENDS.where(
+    _STORED.kind == OWNERSHIP,
+    _STORED.holder.is_not(None),
+    sa.func.coalesce(_STORED.high, 100) >= PARENT_SHARE,
+)
 
 
 def _ends_at(catalog: Catalog, records: Ints | list[int]) -> pl.DataFrame:
@@ -30,6 +41,19 @@ def partners_of(catalog: Catalog, records: Ints | list[int]) -> list[int]:
     ends, own = _ends_at(catalog, records), pl.Series(records, dtype=pl.Int64).implode()
     others = (ends.filter(pl.col(end).is_in(own))[other] for end, other in (ENDS, ENDS[::-1]))
     return pl.concat(others).unique().to_list()
+
+
+def _lines_above(catalog: Catalog, ends: pl.DataFrame, records: Ints) -> pl.DataFrame:
+    """Adds the parents of these records' parents, and so on."""
+    seen, parts = set(records.tolist()), [ends]
+    for _ in range(GENERATIONS):
+        if not (frontier := set(parts[-1]["holder"]) - seen):
+            break
+        seen |= frontier
+        parts.append(
+            bulk.fetch(catalog.db, *narrowed(catalog.db, _PARENTS, _STORED.subject, frontier))
+        )
+    return pl.concat(parts)
 
 
 def with_connections(catalog: Catalog, opened: Opened, reading: Settings | None = None) -> Opened:
@@ -49,6 +73,8 @@ def with_connections(catalog: Catalog, opened: Opened, reading: Settings | None 
         names = pl.concat(
             [names, theirs.with_columns(record=-partners.numbers.take(theirs["record"]))]
         )
+    if reading:
+        ends = _lines_above(catalog, ends, opened.numbers)
 
     def placed(numbers: pl.Series) -> pl.Series:
         at = positions_in(opened.numbers, numbers.to_numpy())

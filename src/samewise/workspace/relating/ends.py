@@ -7,6 +7,7 @@ from samewise.formats.relationships.references import ENDS, references_in, with_
 from samewise.formats.table import counted
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Arrivals, Changes
+from samewise.workspace.deciding.ledger import Ledger, standing_decisions
 from samewise.workspace.loading.erased_marks import is_erased_id
 from samewise.workspace.operation import Operation
 from samewise.workspace.store import bulk, tables
@@ -31,11 +32,27 @@ def records_with_ids(catalog: Catalog, ids: pl.Series) -> pl.DataFrame:
     return found.select("number", source_names(catalog), "id", is_live=pl.col("state") == "live")
 
 
+def _announced(catalog: Catalog) -> pl.DataFrame:
+    """As `records_with_ids`. A new id that is not loaded yet stands for the record that it had."""
+    decisions = standing_decisions(catalog.db, tables.decisions.c.verdict == "rekey")
+    ids = Ledger(decisions).declared
+    rows = catalog.rows(tables.records.c.number, {r for d in decisions for r in d.named})
+    found = [
+        (min(ids.of(row.number)), catalog.sources[row.source].name, row.id, True)
+        for row in rows
+        if row.state == "expected"
+    ]
+    schema = {"number": pl.Int64, "source": pl.String, "id": pl.String, "is_live": pl.Boolean}
+    return pl.DataFrame(found, pl.Schema(schema), orient="row")
+
+
 def _located(op: Operation, statements: pl.DataFrame) -> pl.DataFrame:
     """Those that lack an end because it was erased are left out."""
     statements = statements.with_columns(home=source_names(op.catalog))
     references = references_in(statements, [source.name for source in op.catalog.sources.values()])
-    records = records_with_ids(op.catalog, references["target_id"].unique())
+    records = pl.concat(
+        [records_with_ids(op.catalog, references["target_id"].unique()), _announced(op.catalog)]
+    )
     statements = with_ends(statements, references, records, op.reading)
     erased = references.filter(is_erased_id(op, references))["reference"].implode()
     is_erased = pl.any_horizontal(

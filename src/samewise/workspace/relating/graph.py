@@ -12,10 +12,12 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.arrays.types import Longs
+from samewise.ownership.holdings import repeats
 from samewise.pipeline.constraints import positions_in
 from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, SHARES
 from samewise.schema.settings import Settings, Source
 from samewise.workspace.catalog import Catalog
+from samewise.workspace.deciding.ledger import rekeyed
 from samewise.workspace.relating.ends import source_names
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import Query, has_rows, narrowed
@@ -40,7 +42,7 @@ def _stated(kinds: tuple[str, ...]) -> Query:
         own.subject.label("subject_record"),
         own.holder.label("holder_record"),
         *own["number", "source", "id", "stated", "kind", "interest", "low", "high", "role"],
-        *own["since", "until", "is_indirect", "is_declared", "loaded_by", "picked_by"],
+        *own["provider", "since", "until", "is_indirect", "is_declared", "loaded_by", "picked_by"],
         # Only where no record tells it, since a million texts take long to fetch.
         sa.case((own.holder.is_(None), own.holder_ref)).label("holder_ref"),
     ).where(own.kind.in_(kinds), own.subject.is_not(None))
@@ -182,6 +184,23 @@ class Graph:
         at = positions_in(members["record"].to_numpy(), records)
         return np.append(entities.to_numpy(), 0).take(at)
 
+    def _with_superseded_apart(self, found: pl.DataFrame) -> pl.DataFrame:
+        """A line about a record that is gone, or has a new id, must not add to its successor's."""
+        shared = found.filter(repeats(found, ["holder", "subject", "source", "subject_record"]))
+        if shared.is_empty():
+            return found
+        ids = rekeyed(self._db)
+        records = self.catalog.rows(
+            tables.records.c.number, shared["holder_record"].drop_nulls().unique()
+        )
+        earlier = [
+            r.number for r in records if r.state != "live" or r.number != max(ids.of(r.number))
+        ]
+        own = pl.concat_str("provider", "holder_record", separator=" ", ignore_nulls=True)
+        return found.with_columns(
+            provider=pl.when(pl.col("holder_record").is_in(earlier)).then(own).otherwise("provider")
+        )
+
     def _with_absent_holders(self, found: pl.DataFrame) -> pl.DataFrame:
         gone = self.catalog.references(found.filter(holder=0)["holder_record"].drop_nulls())
         written = pl.col("holder_record").replace_strict(gone, default=None, return_dtype=pl.String)
@@ -214,4 +233,5 @@ class Graph:
             subject=held,
         )
         found = found if held.all() else found.filter(held > 0)
+        found = self._with_superseded_apart(found)
         return found if holders.all() else self._with_absent_holders(found)

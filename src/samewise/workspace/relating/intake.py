@@ -21,7 +21,7 @@ from samewise.workspace.store.queries import among
 _STORED = tables.relationships.c
 _CONTENT = (
     "stated", "kind", "interest", "holder_ref", "subject_ref", "low", "high", "role", "start",
-    "end", "is_indirect", "is_declared",
+    "end", "provider", "is_indirect", "is_declared",
 )  # fmt: skip
 
 

@@ -20,6 +20,8 @@ from samewise.workspace.store.queries import narrowed
 _WORDS = {
     "sanctioned": "is sanctioned",
     "pep": "is politically exposed",
+    "possibly_sanctioned": "may be sanctioned",
+    "possibly_pep": "may be politically exposed",
     "state_owned": "is a state or a public body",
     "publicly_traded": "is publicly traded",
 }

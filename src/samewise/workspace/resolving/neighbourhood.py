@@ -13,6 +13,7 @@ from samewise.engine.fingerprints import Fingerprints, fingerprints_of, recount_
 from samewise.engine.graph import components, distinct_pairs, no_pairs, pair_codes
 from samewise.engine.packing import pack
 from samewise.engine.revision import resolve_again
+from samewise.formats.exchange.parties import is_from_ftm
 from samewise.pipeline.constraints import among, constrain, has_global_id, positions_in
 from samewise.pipeline.population import Population, clean_and_encode, members_by_type
 from samewise.schema.settings import EntityType, Settings
@@ -90,8 +91,14 @@ def _restock(shelf: Shelf, gone: Mask, arrived: Fingerprints | None) -> tuple[Sh
 
 
 def _namesakes_by_id(catalog: Catalog, opened: Opened | None) -> list[int]:
-    """Records that share a global id with these."""
-    ids = opened.info.filter(has_global_id(opened.settings))["id"] if opened else pl.Series([])
+    """Records that share a global id with these, or one from FollowTheMoney."""
+    if opened is None:
+        return []
+    read = opened.settings.sources
+    in_ftm = [
+        n for n, own in catalog.sources.items() if own.name in read and is_from_ftm(read[own.name])
+    ]
+    ids = opened.info.filter(has_global_id(opened.settings) | pl.col("source").is_in(in_ftm))["id"]
     return [row.number for row in catalog.rows(tables.records.c.id, ids)]
 
 

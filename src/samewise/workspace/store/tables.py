@@ -199,6 +199,7 @@ relationships = _table(  # those with one source and id are one statement, or it
     _column("source"),
     _column("id", sa.Text),
     _optional("stated", sa.Text),  # the version's time
+    _optional("provider", sa.Text),  # within a source that gathers several
     _column("kind", sa.Text),
     _optional("interest", sa.Text),
     _optional("holder_ref", sa.Text),  # as written

@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("stated", sa.Text()),
+        sa.Column("provider", sa.Text()),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("interest", sa.Text()),
         sa.Column("holder_ref", sa.Text()),
