@@ -59,3 +59,75 @@ def test_a_company_does_not_merge_with_its_owner(frame, preset):
 def test_relationships_alone_cannot_be_resolved(frame):
     with pytest.raises(samewise.InputError, match="only relationships"):
         samewise.resolve(frame("owner,asset,percentage\np,c,30"))
+
+
+LIMITED = [
+    f"c{n},{word} Ltd" for n, word in enumerate(["Target", "Ulmros", "Kirdel", "Zanpol", "Fenwick"])
+]
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        {
+            "a": [
+                "id,name,birth_date",
+                "p,Alice Smith,1970-01-02",
+                "q,Bob Jones,1961-05-06",
+                "r,Carol White,",
+            ],
+            "b": ["id,name", LIMITED[0], "h,Holdco A"],
+        },
+        {
+            "people": ["id,name", "p,Alice Smith"],
+            "companies": ["id,name", *LIMITED, "h,John Lewis"],
+        },
+        {"entities": ["id,name", "p,Alice Smith", *LIMITED, "h,Holdco A"]},
+        {"entities": ["id,name", "p,Alice Smith", "q,Bob Jones", "c0,Thomas Cook", "h,Holdco Ltd"]},
+        {
+            "all": [
+                "id,name,type",
+                "p,Alice Smith,person",
+                "c0,Target,company",
+                "h,Anna Voss,Foundation",
+            ]
+        },
+    ],
+)
+def test_owners_and_companies_get_their_types(frame, lists):
+    sources = {name: frame("\n".join(rows)) for name, rows in lists.items()}
+    result = samewise.resolve(
+        sources | {"holdings": frame("owner,asset,percentage\np,c0,40\nh,c0,60")}
+    )
+    types = dict(result.clusters.join(result.entities, on="entity")["id", "type"].rows())
+    assert [types[id_] for id_ in ("p", "h", "c0")] == ["person", "company", "company"]
+
+
+def test_a_company_does_not_merge_with_its_grandparent(frame):
+    firms = frame(
+        "id,company,address\nc1,Quillon Ltd,4 Quay Road\nc2,Ulmros Ltd,\nc3,Quillon Ltd,4 Quay Road"
+    )
+    holdings = frame("owner,asset,percentage\nc2,c1,60\nc3,c2,100")
+    assert samewise.resolve(firms).summary.entities == 2
+    assert samewise.resolve(firms, holdings).summary.entities == 3
+
+
+def test_ftm_fragments_in_two_files_combine(write):
+    person = '{"id":"%s","schema":"Person","properties":{"name":["%s"]}}\n'
+    first = write(
+        person % ("p1", "James Miller")
+        + person % ("p2", "Ann Voss")
+        + person % ("p3", "Piet Holl"),
+        "a.jsonl",
+    )
+    sanction = '{"id":"s","schema":"Sanction","properties":{"entity":["p3"]}}'
+    second = write(
+        person % ("p1", "James Miller") + person % ("p2", "Bo Lind") + sanction, "b.jsonl"
+    )
+    result = samewise.resolve(first, second)
+    assert dict(result.clusters.group_by("id").n_unique()["id", "entity"].rows()) == {
+        "p1": 1,
+        "p2": 2,
+        "p3": 1,
+    }
+    assert set(result.entities["type"]) == {"person"}

@@ -60,6 +60,14 @@ def test_shares(meaning, spellings):
         ("person_id,company_id,role\n1,2,Welder", "employment"),
         ("employee,employer\nstaff:1,firms:2", "employment"),
         ("from,to,type\np1,c2,DIRECTOR_OF", "directorship"),
+        ("shareholder,company,percentage\nann,acme,60", "ownership"),
+        ("director,company,date_of_appointment,nationality\nann,acme,2020,GB", "directorship"),
+        (
+            "owner_id,owner_name,company_id,company_name,percentage\n1,Ann Voss,2,Acme Ltd,6",
+            "ownership",
+        ),
+        ("director_id,director_name,dob,company_id\n1,Ann Voss,1971-03-04,2", None),
+        ("employee_id,employee_name,employer_id\n1,Ann Voss,2", None),
         ("company,owner\nQuillon Marine Ltd,Annika Vossberg", None),
         ("company,director,role\nQuillon Marine Ltd,Annika Vossberg,CEO", None),
         ("employee_id,employer_id,name,dob\n1,2,Ann Voss,1971-03-04", None),
@@ -109,8 +117,25 @@ def test_a_sheet_of_relationships_names_its_rows(tmp_path):
 
 def test_shares_that_could_be_fractions_raise_a_doubt(stated):
     assert "0.25 could mean" in stated("owner,asset,percentage\np,c,0.6").doubt
+    assert stated("owner,asset,percentage\np,c,0.5\nq,c,0.5\nr,c,99%").frame["low"].sum() == 100
     assert stated("owner,asset,percentage\np,c,0.6%").doubt is None
     assert stated("owner,asset,percentage\np,c,0.6\nq,c,40").frame["low"].to_list() == [0.6, 40]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "column", "value"),
+    [
+        ("ownership_type", "Indirect", "is_indirect", True),
+        ("direct", "false", "is_indirect", True),
+        ("direct", "direct", "is_indirect", None),
+        ("active", "no", "end", ""),
+        ("role", "Former partner", "end", ""),
+        ("disposed_on", "2020-01-31", "end", "2020-01-31"),
+        ("source", "Register A", "provider", "Register A"),
+    ],
+)
+def test_further_columns(stated, header, cell, column, value):
+    assert stated(f"owner,asset,percentage,{header}\np,c,30,{cell}").frame[column].item() == value
 
 
 def test_dates(stated):
@@ -133,10 +158,22 @@ def test_dates(stated):
         ("topics", "sanction.linked", ""),
         ("sanctions_checked", "yes", ""),
         ("status", "not sanctioned", ""),
+        ("sanctions_screening", "Confirmed match", "sanctioned"),
+        ("sanctions_screening", "potential match", "possibly_sanctioned"),
+        ("sanctioned_on", "2022-01-01", "sanctioned"),
+        ("status", "Sanctioned (OFAC)", "sanctioned"),
+        ("list", "EU sanctions", "sanctioned"),
+        ("pep_status", "yes", "pep"),
+        ("sanctions_status", "passed", ""),
+        ("sanctions_result", "no match", ""),
+        ("pep_risk", "Low", ""),
+        ("sanctioned", "never", ""),
+        ("not_sanctioned", "true", ""),
     ],
 )
 def test_marks(header, cell, marks):
-    assert mark_reader(header)(cell) == set(marks.split())
+    read = mark_reader(header)
+    assert (read(cell) if read else set()) == set(marks.split())
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,9 @@ def flags(found):
         ),
         ("P A 30, P A 30 votes, A T 50", {}),
         ("P A control, A T 30", {"P": (None, HOLDER)}),
+        ("P T 10, P T", {"P": (10, MAYBE)}),
+        ("P T 100, Q P 1", {"P": (100, OWNS)}),
+        ("P A 100, A T 20-40, P T 10 indirect", {"P": (20, MAYBE)}),
         ("P T control", {"P": (None, "control")}),
         ("P T other declared, Q T other, R T 10 declared", {"P": (None, "declaration")}),
         ("P T 10, Q T directs", {"Q": (None, "director")}),
@@ -99,6 +102,11 @@ def test_statements_about_one_holding(ubo, graph, bounds, is_disputed):
         ("P T", "unknown_share", "T: no percentage is known for P"),
         ("T S 100, S T 100", "self_owned", "T: it is in a group that wholly owns itself"),
         ("P T 70, T S 100, S T 30", "cycle", "S: it is in a cycle of holdings"),
+        (
+            "P T 10 declared",
+            "declared_owner",
+            "P: is declared a beneficial owner, but passes no test",
+        ),
         ("P T 10", "no_owner", "T: no person is known to hold 25% or to control it"),
         (
             "P T 20, P T 30 source=b",
@@ -155,9 +163,13 @@ def test_a_dense_graph_is_solved_without_listing_its_paths(ubo):
     assert len(found.owners["paths"][0]) == 25
 
 
-def test_a_cycle_too_large_to_solve_at_once(ubo):
-    ring = [f"C{(n + 1) % 200} C{n} 99, P C{n} 0.25, Q C{n} 0.75" for n in range(200)]
-    assert owners(ubo(",".join(ring), "C0", depth=300)) == {"P": (25, OWNS), "Q": (75, OWNS)}
+@pytest.mark.parametrize("leak", [1, 0.0001])
+def test_a_cycle_too_large_to_solve_at_once(ubo, leak):
+    ring = [
+        f"C{(n + 1) % 400} C{n} {100 - leak}, P C{n} {leak * 0.3}, Q C{n} {leak * 0.7}"
+        for n in range(400)
+    ]
+    assert owners(ubo(",".join(ring), "C0", depth=500)) == {"P": (30, OWNS), "Q": (70, OWNS)}
 
 
 def test_more_owners_than_there_was_room_for(ubo):

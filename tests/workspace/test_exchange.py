@@ -29,6 +29,7 @@ FTM = [
 MESSY = """id,first_name,last_name,dob,phone,email,country,gender,address,city,ssn
 1,Piet,Okonkwo,30/07/1985,0113 496 0777; 12,P <p@okonkwo.org>,UK,M,3 Elm Row,Leeds,078-05-1120
 2,Jonas,"=Quote""d",31 Feb 1990,+1 555 000 0000,not@mail,Atlantis,?,,Kiel,"""
+ODD = "id,company,website,email\nx1,Zanpol Ltd,foo,a@b"
 MORE = """owner,asset,percentage,votes,indirect,status
 crm:1,c1,20,35,,
 crm:2,c1,26-<30,,yes,
@@ -39,7 +40,7 @@ crm:2,c2,9,,,ended"""
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory, group):
     folder = tmp_path_factory.mktemp("exchange")
-    files = {"leak.jsonl": "\n".join(FTM), "crm.csv": MESSY, "more.csv": MORE}
+    files = {"leak.jsonl": "\n".join(FTM), "crm.csv": MESSY, "more.csv": MORE, "odd.csv": ODD}
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
     with samewise.Workspace(folder / "w.db") as workspace:

@@ -82,7 +82,7 @@ def test_as_of_and_the_directors(ws, lists, holdings, frame, owners):
         "p2,c1,100,2020-01-01,2022-06-30",
         "c2,c1,100,2022-06-30,",
     )
-    board = frame("director,company,role,end\np1,c1,Chair,\np2,c1,CFO,2021-01-01")
+    board = frame("director,company,role,start,end\np1,c1,Chair,,\np2,c1,CFO,2022-07-01,2023-01-01")
     ws.load(lists | {"h": holdings(*rows, more=",start_date,end_date"), "board": board})
     assert owners(ws, "c1", as_of="2019-12-31") == {"Annika Vossberg": 100}
     assert owners(ws, "c1", as_of="29 June 2022") == {"Piet Okonkwo": 100}
@@ -156,11 +156,13 @@ def test_a_new_relationship_is_evidence_without_a_refit(ws, bystanders, frame, h
 
 
 def test_columns_of_references_count(ws, frame, people):
-    firms = frame("id,company,parent_id,director_id\nc1,Quillon Ltd,c2,p1\nc2,Ulmros Ltd,,")
+    firms = frame("id,company,parent_id,director_id\nc1,Quillon Ltd,c2,p1\nc2,Ulmros Ltd,c9,")
     ws.load({"firms": firms, "people": people(ANN)})
     found = ws.ubo("c1")
     assert found.shares["basis"].to_list() == ["director"]
-    assert found.holdings["owner_name", "interest"].rows() == [("Ulmros Ltd", "unknown share")]
+    assert dict(found.holdings["owner_name", "interest"].rows()) == dict.fromkeys(
+        ["Ulmros Ltd", "c9"], "unknown share"
+    )
 
 
 def test_removed_and_rekeyed_records(ws, lists, people, holdings, owners):
@@ -169,6 +171,34 @@ def test_removed_and_rekeyed_records(ws, lists, people, holdings, owners):
     ws.load({"people": people(ANN.replace("p1", "q1"))}, replace=True, confirm=True)
     assert owners(ws, "c1") == {"Annika Vossberg": 60}
     assert ws.ubo("c1").flags["flag", "share"].rows() == [("unexplained", 40)]
+
+
+def test_a_holding_under_other_names_is_not_counted_twice(ws, lists, people, holdings, owners):
+    ws.load(lists | {"h": holdings("p1,c1,30", "p2,c1,40")})
+    ws.load({"h": holdings("people:p1,c1,32")})
+    assert owners(ws, "c1")["Annika Vossberg"] == 32
+    ws.rekey("people:p1", "q1")
+    ws.load({"h": holdings("q1,c1,33")})
+    assert owners(ws, "c1")["Annika Vossberg"] == 33
+    ws.load({"people": people(ANN.replace("p1", "q1")), "h": holdings("people:q1,c1,34")})
+    assert owners(ws, "c1") == {"Annika Vossberg": 34, "Piet Okonkwo": 40}
+
+
+def test_providers_within_one_file_count_once(ws, lists, holdings):
+    rows = "p1,c1,70,a", "p1,c1,70,b", ",c1,30,a", ",c1,30,b", "p1,c2,20,a", "p1,c2,21,b"
+    ws.load(lists | {"h": holdings(*rows, more=",source")})
+    assert ws.ubo("c1").holdings["share"].sort().to_list() == [30, 70]
+    assert ws.ubo("c2").holdings["share", "share_max"].rows() == [(20, 21)]
+
+
+def test_an_undo_takes_a_removed_records_holdings_back(ws, lists, frame, holdings):
+    ws.load(lists | {"a": holdings("p1,c2,60"), "b": holdings("p1,c2,30")})
+    decided = ws.decide("c1", "c2", "same").event
+    ws.load({"firms": frame(FIRMS).filter(frame(FIRMS)["id"] != "c2")}, replace=True)
+    assert ws.queue().counts["conflicts"] == 1
+    changes = ws.undo(decided).first_changes
+    assert ws.show("c1").entity in [event.entity for event in changes]
+    assert ws.queue().conflicts == []
 
 
 def test_erasing_takes_relationships_along(tmp_path, frame, people, holdings, owners):
@@ -183,6 +213,14 @@ def test_erasing_takes_relationships_along(tmp_path, frame, people, holdings, ow
         assert owners(ws, "c1") == {"Piet Okonkwo": 40}
     with closing(sqlite3.connect(tmp_path / "w.db")) as stored:
         assert "vossberg" not in "".join(stored.iterdump()).lower()
+
+
+def test_an_erased_owners_holding_does_not_fall_to_a_namesake_id(
+    ws, lists, people, holdings, owners
+):
+    ws.load(lists | {"others": people("p1,Maren,Hollenby,1966-02-08"), "h": holdings("p1,c1,60")})
+    ws.erase("people:p1")
+    assert (owners(ws, "c1"), ws.export().relationships.height) == ({}, 0)
 
 
 def statement(id_, kind, day, status="new", **details):

@@ -1,8 +1,8 @@
 """Make one holding of all the statements about the same two entities.
 
-A statement has `number, home, provider, id, trust, loaded_by, picked_by, kind, interest, is_indirect,
-is_declared, low, high, role, since, until`, the entities `holder` and `subject`, and their records
-`holder_record` and `subject_record`.
+A statement has `number, home, provider, id, trust, loaded_by, picked_by, kind, interest,
+is_indirect, is_declared, low, high, role, since, until`, the entities `holder` and `subject`, and
+their records `holder_record` and `subject_record`.
 """
 
 import datetime as dt
@@ -15,7 +15,14 @@ from samewise.schema.relationships import ROUNDING
 from samewise.schema.shares import share_text, written
 
 HOLDING = ["subject", "holder", "kind", "interest", "is_indirect"]
-_REGISTER = ["home", "provider", "subject_record", "interest", "is_indirect"]  # of one company
+_REGISTER = [
+    "home",
+    "provider",
+    "subject_record",
+    "kind",
+    "interest",
+    "is_indirect",
+]  # of one company
 _REPORT = [*HOLDING, "home", "provider", "subject_record"]
 _SAME_LINE = ["holder_record", "holder", "low", "high", "role", "since"]
 _LOW, _HIGH = pl.col("low"), pl.col("high")
@@ -41,7 +48,7 @@ def in_force(statements: pl.DataFrame, day: dt.date) -> pl.DataFrame:
     has_begun = (pl.col("since") <= today).fill_null(True)
     lasts = (pl.col("until") > today).fill_null(True)
     if (statements["until"] == today).any():
-        hands_over = (pl.col("since") == tomorrow.isoformat()).any().over("subject")
+        hands_over = (pl.col("since") == tomorrow.isoformat()).any().over("subject", "kind")
         lasts |= (pl.col("until") == today) & pl.col("since").ne_missing(today) & hands_over
     return statements.filter(has_begun & lasts)
 
@@ -59,14 +66,17 @@ def _added_up(statements: pl.DataFrame) -> pl.DataFrame:
 
     A repeated line counts once, unless the register needs it to come to 100%.
     """
-    lines = statements.with_columns(is_first=pl.struct(*_REGISTER, *_SAME_LINE).is_first_distinct())
+    line = [*_REGISTER, *_SAME_LINE]
+    lines = statements.with_columns(
+        pl.col("picked_by").max().over(line), is_first=pl.struct(line).is_first_distinct()
+    )
     is_whole = (_LOW.sum().over(_REGISTER) - 100).abs() <= ROUNDING
     lines = lines.with_columns(counts=pl.col("is_first") | is_whole)
     adds_up = (_LOW * pl.col("counts")).sum().over(_REGISTER) <= 100 + ROUNDING
     lines = lines.filter("counts").with_columns(line=pl.when(~adds_up).then(pl.int_range(pl.len())))
     return lines.group_by(*_REPORT, "line").agg(
-        _LOW.sum(),
-        _HIGH.sum().clip(upper_bound=100),
+        pl.when(_LOW.count() > 0).then(_LOW.sum()),
+        _HIGH.fill_null(100).sum().clip(upper_bound=100),
         pl.col("trust", "since", "loaded_by", "picked_by").max(),
     )
 
@@ -103,11 +113,13 @@ def holdings_of(statements: pl.DataFrame) -> pl.DataFrame:
     if not is_shared.any():
         return alone
     several = statements.filter(is_shared)
-    reports = several.drop_nulls("low")
-    if repeats(reports, _REPORT).any():
-        reports = _added_up(statements.drop_nulls("low").join(several, on="subject", how="semi"))
+    reports = several
+    if repeats(several, _REPORT).any():
+        reports = _added_up(statements.join(several, on="subject", how="semi"))
     joined = several.group_by(HOLDING).agg(**_TERMS)
-    joined = joined.join(_reconciled(reports), on=HOLDING, how="left", nulls_equal=True)
+    joined = joined.join(
+        _reconciled(reports.drop_nulls("low")), on=HOLDING, how="left", nulls_equal=True
+    )
     return pl.concat(
         [alone.filter(~is_shared), joined.with_columns(pl.col("is_disputed").fill_null(False))]
     )

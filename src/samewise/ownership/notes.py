@@ -35,9 +35,7 @@ def with_gaps(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) -
     covered, is_ruled = np.maximum(high, rights_high), total(links["controls"].to_numpy()) > 0
     if notes.height:
         is_ruled[positions(parties, notes.filter(flag="state_owned")["entity"])] = True
-    is_person = (parties["type"] == "person").to_numpy() & (
-        np.bincount(subject, minlength=parties.height) == 0
-    )
+    is_person = (parties["type"] == "person").to_numpy()
     is_whole = is_person | ((covered == 0) & is_ruled) | (covered >= 100 - ROUNDING)
     found = {
         "is_person": is_person,

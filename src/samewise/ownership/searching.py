@@ -13,7 +13,7 @@ from samewise.ownership.kernels.search import search
 from samewise.ownership.links import FIGURE_NAMES
 
 _COMPANIES_PER_BATCH = 10_000
-_LARGEST_SOLVED_CYCLE = 150
+_LARGEST_SOLVED_CYCLE = 300
 _MOST_TRAILS = 1 << 18
 _MARK_BITS = {name: 1 << at for at, name in enumerate(layout.MARKS)}
 

@@ -44,7 +44,7 @@ def relate(records: Records, tables: list[Table], settings: Settings) -> Related
         warnings += own.written.messages(frames[-1].drop_nulls("fault"))
     statements = pl.concat(frames)
     names = record_names(records, settings)
-    return Related(connected(records, statements, names), statements, warnings)
+    return Related(connected(records, settings, statements, names), statements, warnings)
 
 
 def ever_held() -> pl.Expr:

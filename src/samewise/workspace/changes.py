@@ -13,6 +13,8 @@ from samewise.formats.relationships.statements import Written
 class Arrivals(NamedTuple):
     statements: pl.DataFrame  # with the `part` and `row` that each came from
     files: tuple[Written, ...]
+    ids: pl.Series  # all that those files have
+    is_update: bool  # the source may have others
 
 
 @dataclass

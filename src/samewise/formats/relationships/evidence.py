@@ -16,10 +16,11 @@ from samewise.formats.mapping import Field, feeds_of, name_kind
 from samewise.formats.records import Connections, Records
 from samewise.formats.table import Table
 from samewise.schema.relationships import OWNERSHIP
-from samewise.schema.settings import Column, Settings, Source
+from samewise.schema.settings import TYPE_COLUMN, Column, Settings, Source
 
 GENERATIONS, PARENT_SHARE = 9, 50
 _ANCESTORS_PER_PARENT = 10
+_TELLING_KINDS = TYPE_COLUMN, "person_name", "birth_date", "gender"
 _SOURCE = " relationships"  # the name of no source, as those are never padded
 _KINDS = {
     "related_people": "related_person",  # who own, direct or work for a company
@@ -82,18 +83,21 @@ def _ancestors(ends: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found).filter(pl.col("holder") != pl.col("subject"))
 
 
-def _with_subjects_as_companies(records: Records, subjects: Ints) -> Ints:
-    """Nobody owns or directs a person, whatever the name looks like."""
-    is_subject = np.zeros(len(records), np.bool_)
-    is_subject[subjects[subjects >= 0]] = True
-    return np.where(
-        is_subject & records.of_type("person"),
-        np.int32(records.types.index("company")),
-        records.type_number,
-    )
+def _with_subjects_as_companies(records: Records, settings: Settings, subjects: Ints) -> Ints:
+    """Nobody owns or directs a person, so that outweighs the looks of a name, but nothing else."""
+    is_firm = np.zeros(len(records), np.bool_)
+    is_firm[subjects[subjects >= 0]] = True
+    for sheet, of_row in zip(records.sheets, records.of_row, strict=True):
+        for header, column in settings.sources[sheet.name].columns.items():
+            if column.kind in _TELLING_KINDS:
+                is_firm[of_row[sheet.columns[header].codes >= 0]] = False
+    company = np.int32(records.types.index("company"))
+    return np.where(is_firm & records.of_type("person"), company, records.type_number)
 
 
-def connected(records: Records, ends: pl.DataFrame, names: pl.DataFrame) -> Records:
+def connected(
+    records: Records, settings: Settings, ends: pl.DataFrame, names: pl.DataFrame
+) -> Records:
     """`ends` has `holder, subject, role, kind, high`. Records outside have numbers below 0."""
     ends = ends.drop_nulls(["holder", "subject"]).cast({"holder": pl.Int32, "subject": pl.Int32})
     ends = ends.filter(pl.col("holder") != pl.col("subject")).with_columns(
@@ -114,7 +118,7 @@ def connected(records: Records, ends: pl.DataFrame, names: pl.DataFrame) -> Reco
     inside = pairs[(pairs >= 0).all(axis=1)].astype(np.int32)
     return replace(
         records,
-        type_number=_with_subjects_as_companies(records, ends["subject"].to_numpy()),
+        type_number=_with_subjects_as_companies(records, settings, ends["subject"].to_numpy()),
         connections=Connections(sheet, rows["record"].to_numpy(), inside),
     )
 

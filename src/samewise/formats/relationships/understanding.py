@@ -19,7 +19,10 @@ from samewise.schema.relationships import ENDED, OWNERSHIP, ROUNDING, SHARES
 
 _NOTHING = r"(?i)^(|-+|\?+|n/?a|#n/a|nan|null|none|unknown|undisclosed|not known|tbc|tbd)$"
 _ONGOING = r"(?i)^(present|current|ongoing|open|active|now|today|to date)$|9999"
-_OVER = r"(?i)^(ended|inactive|ceased|closed|former|resigned|terminated|historic(al)?|past|expired|sold)$"
+_OVER = (
+    r"(?i)^(ended|inactive|ceased|closed|former|resigned|terminated|historic(al)?"
+    r"|past|expired|sold)$"
+)
 _FORMER = r"(?i)^(former|ex|past|previous)[ -]|\b(resigned|ceased)\b"
 _YEARS_AHEAD = 30  # within which a year of two digits is in the future
 _NAMING = "provider", "kind", "holder_ref", "subject_ref"

@@ -2,7 +2,8 @@
 
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Floats, Table
-from samewise.ownership.kernels.flows import choose_figure, flow_from, flow_to
+from samewise.ownership.kernels.declarations import flow_to, queue_below
+from samewise.ownership.kernels.flows import choose_figure, flow_from
 from samewise.ownership.kernels.layout import (
     BY_CONTROL,
     BY_CONTROLLED_HOLDER,
@@ -60,25 +61,36 @@ def _test_control(nodes: Table, edges: Table, figure: int, threshold: float) -> 
 
 
 @helper
-def mark_declarations(nodes: Table, edges: Table) -> None:
-    """The holders of a declared indirect interest, and everyone above them."""
-    has_spread = True
-    while has_spread:
-        has_spread = False
-        for edge in edges:
-            is_due = edge["traits"] & INDIRECT or nodes[edge["subject"]]["has_declaration"]
-            if is_due and not nodes[edge["holder"]]["has_declaration"]:
-                nodes[edge["holder"]]["has_declaration"] = has_spread = True
+def _count_declarations(nodes: Table, edges: Table, at: int, figure: int, threshold: float) -> None:
+    """A sure owner's declaration also gives the upper bound, unless the chains show more."""
+    person, size = nodes[at], queue_below(nodes, edges, at)
+    if figure >= HIGH and person["tests"][figure - HIGH]:
+        flow_to(nodes, edges, size, True)
+        if nodes[0]["flow"] >= person["shares"][figure - HIGH] - TOLERANCE:
+            person["shares"][figure] = nodes[0]["flow"]
+            return
+    flow_to(nodes, edges, size, False)
+    person["shares"][figure] = max(nodes[0]["flow"], person["shares"][figure])
+    for place in range(size):
+        node = nodes[nodes[place]["queue"]]
+        if node["is_controller"] and _meets(node["flow"], threshold):
+            person["tests"][figure] |= BY_CONTROLLER
 
 
 @helper
-def _count_declarations(nodes: Table, edges: Table, at: int, figure: int, threshold: float) -> None:
-    person, is_high = nodes[at], figure >= HIGH
-    flow_to(nodes, edges, at, is_high)
-    person["shares"][figure] = max(nodes[0]["flow"], person["shares"][figure] * (not is_high))
+def _test_shares(nodes: Table, edges: Table, figure: int, threshold: float, matrix: Floats) -> int:
+    """Returns how many people have passed no test so far."""
+    flow_from(nodes, edges, 0, matrix)
     for node in nodes:
-        if node["is_controller"] and _meets(node["flow"], threshold):
-            person["tests"][figure] |= BY_CONTROLLER
+        node["shares"][figure] = node["flow"]
+    undecided = 0
+    for at in range(len(nodes)):
+        if nodes[at]["marks"] & PERSON:
+            if nodes[at]["has_declaration"]:
+                _count_declarations(nodes, edges, at, figure, threshold)
+            nodes[at]["tests"][figure] |= BY_SHARE * _meets(nodes[at]["shares"][figure], threshold)
+            undecided += not nodes[at]["tests"][figure]
+    return undecided
 
 
 @helper
@@ -86,16 +98,18 @@ def apply_tests(nodes: Table, edges: Table, figure: int, threshold: float, matri
     """Set every node's share and tests, by one of the links' figures."""
     choose_figure(nodes, edges, figure)
     _test_control(nodes, edges, figure, threshold)
+    undecided = _test_shares(nodes, edges, figure, threshold, matrix)
     for origin in range(len(nodes)):
-        if origin == 0 or nodes[origin]["is_controller"]:
+        if (
+            undecided
+            and nodes[origin]["is_controller"]
+            and nodes[origin]["end"] > nodes[origin]["first"]
+        ):
             flow_from(nodes, edges, origin, matrix)
             for node in nodes:
-                if origin == 0:
-                    node["shares"][figure] = node["flow"]
-                elif _meets(node["flow"], threshold):
-                    node["tests"][figure] |= BY_CONTROLLER
-    for at in range(len(nodes)):
-        if nodes[at]["marks"] & PERSON:
-            if nodes[at]["has_declaration"]:
-                _count_declarations(nodes, edges, at, figure, threshold)
-            nodes[at]["tests"][figure] |= BY_SHARE * _meets(nodes[at]["shares"][figure], threshold)
+                if (
+                    node["marks"] & PERSON
+                    and not node["tests"][figure]
+                    and _meets(node["flow"], threshold)
+                ):
+                    node["tests"][figure], undecided = BY_CONTROLLER, undecided - 1

@@ -5,8 +5,8 @@ from samewise.arrays.types import Floats, Table
 from samewise.ownership.kernels.layout import HIGH, INDIRECT, LOW, SELF_OWNED
 
 _LEAST_LEAK = 1e-12  # what leaves a group that wholly owns itself, so that its sums stay finite
-_SETTLED = 1e-15
-_MOST_SWEEPS = 10_000
+SETTLED, _ALIKE = 1e-15, 1e-13
+MOST_SWEEPS = 10_000
 
 
 @helper
@@ -74,23 +74,39 @@ def _eliminate(nodes: Table, edges: Table, first: int, size: int, matrix: Floats
 
 
 @helper
+def _pass_round(
+    nodes: Table, edges: Table, first: int, end: int, ratio: float
+) -> tuple[float, float]:
+    """Returns how much moved, and how far that was from `ratio` times the round before."""
+    moved = deviation = 0.0
+    for place in range(end - 1, first - 1, -1):
+        node = nodes[nodes[place]["order"]]
+        amount, node["inflow"] = node["inflow"], 0.0
+        moved, deviation = moved + amount, deviation + abs(amount - ratio * node["passed"])
+        node["flow"], node["passed"] = node["flow"] + amount, amount
+        for edge in range(node["first"], node["end"]):
+            if _is_inside(nodes, edges, edge):
+                nodes[edges[edge]["holder"]]["inflow"] += amount * edges[edge]["carries"]
+    return moved, deviation
+
+
+@helper
 def _circulate(nodes: Table, edges: Table, first: int, end: int) -> None:
-    """For a cycle too large to solve at once: pass shares round until nothing is left."""
+    """For a cycle too large to solve at once. Once the rounds are alike, the rest is a series."""
     for place in range(first, end):
         node = nodes[nodes[place]["order"]]
-        node["inflow"], node["flow"] = node["flow"], 0.0
-    for _ in range(_MOST_SWEEPS):
-        moved = 0.0
-        for place in range(end - 1, first - 1, -1):
-            node = nodes[nodes[place]["order"]]
-            amount, node["inflow"] = node["inflow"], 0.0
-            node["flow"] += amount
-            moved += amount
-            for edge in range(node["first"], node["end"]):
-                if _is_inside(nodes, edges, edge):
-                    nodes[edges[edge]["holder"]]["inflow"] += amount * edges[edge]["carries"]
-        if moved < _SETTLED:
+        node["inflow"], node["flow"], node["passed"] = node["flow"], 0.0, 0.0
+    ratio, before = 0.0, 1.0
+    for _ in range(MOST_SWEEPS):
+        moved, deviation = _pass_round(nodes, edges, first, end, ratio)
+        if moved < SETTLED:
             return
+        ratio, before = moved / before, moved
+        if deviation < _ALIKE * moved:
+            break
+    for place in range(first, end):
+        node = nodes[nodes[place]["order"]]
+        node["flow"] += node["passed"] * ratio / max(1 - ratio, _LEAST_LEAK)
 
 
 @helper
@@ -113,40 +129,3 @@ def flow_from(nodes: Table, edges: Table, origin: int, matrix: Floats) -> None:
                 if not _is_inside(nodes, edges, edge):
                     nodes[edges[edge]["holder"]]["flow"] += node["flow"] * edges[edge]["carries"]
         end = first
-
-
-@helper
-def _stake(nodes: Table, edges: Table, at: int, person: int, is_high: bool) -> float:
-    """A declaration stands for the chains behind it, and is never added to them."""
-    direct = chains = declared_by_others = 0.0
-    declared = -1.0
-    for number in range(nodes[at]["first"], nodes[at]["end"]):
-        edge, held = edges[number], nodes[edges[number]["holder"]]["flow"]
-        if edge["holder"] == person and edge["traits"] & INDIRECT:
-            declared = edge["figure"]
-        elif edge["holder"] == person:
-            direct += edge["carries"]
-        elif edge["traits"] & INDIRECT:
-            declared_by_others = max(declared_by_others, edge["figure"] * held)
-        else:
-            chains += edge["carries"] * held
-    indirect = declared if is_high and declared >= 0 else max(declared, chains, declared_by_others)
-    return min(direct + indirect, 1.0)
-
-
-@helper
-def flow_to(nodes: Table, edges: Table, person: int, is_high: bool) -> None:
-    """Set each node's `flow` to the share of it that `person` has, counting declarations."""
-    for node in nodes:
-        node["flow"] = 0.0
-    nodes[person]["flow"] = 1.0
-    for _ in range(_MOST_SWEEPS):
-        moved = 0.0
-        for place in range(len(nodes)):
-            at = nodes[place]["order"] + 0
-            if at != person:
-                stake = _stake(nodes, edges, at, person, is_high)
-                moved += (stake - nodes[at]["flow"]) * nodes[at]["is_cyclic"]
-                nodes[at]["flow"] = stake
-        if moved < _SETTLED:
-            return

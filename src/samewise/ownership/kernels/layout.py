@@ -37,11 +37,16 @@ _NODE_COUNTS = (
     "order", "place",  # the node at this place, holders first, and this node's place
     "block", "is_cyclic",  # the first place of the nodes that hold each other
     "visit", "reach", "cursor", "caller", "queue",
-    "tallied_for", "controlled_by", "is_controller", "has_declaration", "is_reported",
+    "tallied_for", "controlled_by", "is_controller", "has_declaration", "is_below",
+    "is_reported",
+)  # fmt: skip
+_NODE_SHARES = (
+    "flow", "inflow", "passed", "tally", "strongest", "weight",
+    "direct", "chains", "declared", "declared_by_others",  # the parts of one person's stake
 )  # fmt: skip
 NODE = np.dtype(
     [(name, "i4") for name in _NODE_COUNTS]
-    + [(name, "f8") for name in ("flow", "inflow", "tally", "strongest", "weight")]
+    + [(name, "f8") for name in _NODE_SHARES]
     + [("shares", "f8", (FIGURES,)), ("tests", "i4", (FIGURES,))],
     align=True,
 )

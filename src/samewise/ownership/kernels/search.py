@@ -2,7 +2,8 @@
 
 from samewise.arrays.compiled import helper, kernel
 from samewise.arrays.types import Floats, Ints, Row, Table
-from samewise.ownership.kernels.criteria import apply_tests, mark_declarations
+from samewise.ownership.kernels.criteria import apply_tests
+from samewise.ownership.kernels.declarations import mark_declarations
 from samewise.ownership.kernels.layout import (
     BY_DECLARATION,
     BY_SHARE,

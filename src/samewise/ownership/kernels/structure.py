@@ -2,13 +2,13 @@
 
 from samewise.arrays.compiled import helper
 from samewise.arrays.types import Ints, Row, Table
-from samewise.ownership.kernels.layout import ABOUT_HOLDERS, CUT, CYCLE, FIGURES, Graph
+from samewise.ownership.kernels.layout import ABOUT_HOLDERS, CUT, CYCLE, FIGURES, PERSON, Graph
 
 
 @helper
 def _enter(node: Row, party: int, level: int) -> None:
     node["party"], node["level"], node["held"] = party, level, -1
-    node["visit"] = node["has_declaration"] = 0
+    node["visit"] = node["has_declaration"] = node["is_below"] = 0
     node["block"], node["strongest"] = -1, 0.0
 
 
@@ -22,7 +22,7 @@ def gather(
     at = edge_count = 0
     while at < size:
         node, party = nodes[at], graph.parties[nodes[at]["party"]]
-        node["marks"], node["first"] = party["marks"], edge_count
+        node["marks"], node["first"] = party["marks"] & ~(PERSON * (at == 0)), edge_count
         is_cut = node["level"] == depth and party["end"] > party["first"]
         if is_cut:
             node["marks"] = node["marks"] & ~ABOUT_HOLDERS | CUT

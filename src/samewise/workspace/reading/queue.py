@@ -95,19 +95,33 @@ def _conflict(catalog: Catalog, row: Row) -> Conflict:
     return Conflict(catalog.entity_id(row.entity), row.field, claims)
 
 
-def _share_claim(catalog: Catalog, statement: Row, dispute: Row) -> Claim:
-    source = catalog.sources[statement.source]
-    (load,) = catalog.rows(tables.events.c.number, [statement.loaded_by])
-    reference, seen = f"{source.name}:{statement.id}", time_text(load.at)
-    return Claim("share", dispute.says, source.name, reference, source.trust, seen, seen, True)
+def _disputed_shares(catalog: Catalog, pairs: Sequence[Row]) -> list[Conflict]:
+    """For these subjects and holders."""
+    by_pair: dict[tuple[int, int], list[Row]] = {(subject, holder): [] for subject, holder in pairs}
+    for row in catalog.rows(tables.disputes.c.subject, {subject for subject, _ in by_pair}):
+        by_pair.get((row.subject, row.holder), []).append(row)
+    numbers = (row.relationship for rows in by_pair.values() for row in rows)
+    stated = {row.number: row for row in catalog.rows(tables.relationships.c.number, numbers)}
+    loads = catalog.rows(tables.events.c.number, {row.loaded_by for row in stated.values()})
+    times = {row.number: time_text(row.at) for row in loads}
 
+    def claim(dispute: Row) -> Claim:
+        statement = stated[dispute.relationship]
+        source, seen = catalog.sources[statement.source], times[statement.loaded_by]
+        reference = f"{source.name}:{statement.id}"
+        return Claim("share", dispute.says, source.name, reference, source.trust, seen, seen, True)
 
-def _disputed_share(catalog: Catalog, subject: int, holder: int) -> Conflict:
-    disputes = [r for r in catalog.rows(tables.disputes.c.subject, [subject]) if r.holder == holder]
-    statements = catalog.rows(tables.relationships.c.number, (r.relationship for r in disputes))
-    claims = [_share_claim(catalog, *pair) for pair in zip(statements, disputes, strict=True)]
-    named = catalog.entity_id(holder) if holder > 0 else statements[0].holder_ref
-    return Conflict(catalog.entity_id(subject), "share", claims, named)
+    return [
+        Conflict(
+            catalog.entity_id(subject),
+            "share",
+            list(map(claim, rows)),
+            catalog.entity_id(holder)
+            if holder > 0
+            else stated[rows[0].relationship].holder_ref or "undisclosed",
+        )
+        for (subject, holder), rows in by_pair.items()
+    ]
 
 
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:
@@ -133,8 +147,7 @@ def read_queue(catalog: Catalog, limit: int | None) -> Queue:
     return Queue(
         counts,
         _tasks(catalog, rows["tasks"]),
-        [_conflict(catalog, row) for row in rows["conflicts"]]
-        + [_disputed_share(catalog, *row) for row in shares],
+        [_conflict(catalog, row) for row in rows["conflicts"]] + _disputed_shares(catalog, shares),
         as_mutations(catalog, rows["mutations"]),
         as_gaps(catalog, rows["gaps"]),
     )

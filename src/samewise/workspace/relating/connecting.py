@@ -81,4 +81,4 @@ def with_connections(catalog: Catalog, opened: Opened, reading: Settings | None 
         return pl.Series(numbers.name, np.where(at >= 0, at, -numbers.to_numpy()))
 
     ends = ends.with_columns(placed(ends[end]) for end in ENDS)
-    return replace(opened, records=connected(opened.records, ends, names))
+    return replace(opened, records=connected(opened.records, opened.settings, ends, names))

@@ -41,6 +41,9 @@ def follow_changes(op: Operation, changes: Changes, everything: bool) -> None:
     logged = set(bulk.fetch(op.db, query)["entity"])
     query = sa.select(members.entity).where(among(op.db, members.record, set(changes.subjects)))
     stirred = graph.current(set(bulk.fetch(op.db, query)["entity"]))
+    if changes.restored:  # an undo also takes back records that are no longer live, unlogged
+        left = graph.current(set(op.catalog.entities_of(changes.touched).values()))
+        stirred |= left | graph.subjects_of(left)
     subjects = None
     if not everything:
         retired = (row.number for row in op.catalog.merged_into(logged))
@@ -56,11 +59,17 @@ def pick_share(op: Operation, reference: str) -> Changes | None:
     rows = op.catalog.rows(_STORED.id, (id_ for _, id_ in addresses if "\0" not in id_))
     if not (rows := [row for row in rows if (row.source, row.id) in addresses]):
         return None
+    graph, subjects = (
+        Graph(op.catalog, op.given),
+        sorted({row.subject for row in rows if row.subject}),
+    )
+    _renew(
+        op, graph, graph.current(set(op.catalog.entities_of(subjects).values()))
+    )  # time has passed
     disputed = op.catalog.rows(_DISPUTES.relationship, (row.number for row in rows))
     if not disputed:
         raise DecisionError(f"the share of {reference} is not in dispute")
     chosen = among(op.db, _STORED.number, [row.relationship for row in disputed])
     op.db.execute(sa.update(tables.relationships).where(chosen).values(picked_by=op.number))
-    subjects = sorted({row.subject for row in rows if row.subject})
     op.log("pick", subjects, field="share")
     return Changes(subjects=subjects)

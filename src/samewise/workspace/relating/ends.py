@@ -7,13 +7,14 @@ from samewise.formats.relationships.references import ENDS, references_in, with_
 from samewise.formats.table import counted
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Arrivals, Changes
-from samewise.workspace.deciding.ledger import Ledger, standing_decisions
+from samewise.workspace.deciding.ledger import Ledger, rekeyed, standing_decisions
 from samewise.workspace.loading.erased_marks import is_erased_id
 from samewise.workspace.operation import Operation
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among, next_number
 
 _STORED = tables.relationships.c
+_DERIVED_ID = r"^r[0-9a-f]{16}$"
 
 
 def source_names(catalog: Catalog) -> pl.Expr:
@@ -53,21 +54,51 @@ def _located(op: Operation, statements: pl.DataFrame) -> pl.DataFrame:
     records = pl.concat(
         [records_with_ids(op.catalog, references["target_id"].unique()), _announced(op.catalog)]
     )
-    statements = with_ends(statements, references, records, op.reading)
-    erased = references.filter(is_erased_id(op, references))["reference"].implode()
-    is_erased = pl.any_horizontal(
-        pl.col(end).is_null() & pl.col(f"{end}_ref").is_in(erased).fill_null(False) for end in ENDS
+    erased = references.filter(is_erased_id(op, references))
+    # With the erased record gone, a bare id must not fall to another source's that shares it.
+    adrift = erased.filter(pl.col("target").is_null(), pl.col("target_source").is_null()).join(
+        records, left_on=["home", "target_id"], right_on=["source", "id"], how="anti"
     )
-    if (kept := statements.filter(~is_erased)).height < statements.height:
+    statements = with_ends(
+        statements, references.join(adrift, on="key", how="anti"), records, op.reading
+    )
+    names_erased = pl.any_horizontal(
+        pl.col(end).is_null()
+        & pl.col(f"{end}_ref").is_in(erased["reference"].implode()).fill_null(False)
+        for end in ENDS
+    )
+    if (kept := statements.filter(~names_erased)).height < statements.height:
         left_out = counted(statements.height - kept.height, "relationship")
         op.warnings.append(f"Left out for naming an erased record: {left_out}.")
     return kept
+
+
+def _drop_respelt(op: Operation, rows: pl.DataFrame, arrivals: Arrivals, changes: Changes) -> None:
+    """A row without an id also replaces an earlier one that named its records in other words."""
+    ids, subjects = rekeyed(op.db), rows["subject"].drop_nulls().unique().to_list()
+    query = sa.select(tables.relationships).where(
+        _STORED.source + 0 == rows["source"][0],
+        among(op.db, _STORED.subject, {same for record in subjects for same in ids.of(record)}),
+    )
+    earlier = bulk.fetch(op.db, query).filter(~pl.col("id").is_in(arrivals.ids.implode()))
+    first_ids = {r: min(ids.of(r)) for end in ENDS for r in (*earlier[end], *rows[end]) if r}
+    earlier, rows = (
+        own.filter(pl.col("id").str.contains(_DERIVED_ID))
+        .drop_nulls(ENDS)
+        .with_columns(pl.col(ENDS).replace(first_ids))
+        for own in (earlier, rows)
+    )
+    outdated = earlier.join(rows, on=[*ENDS, "kind", "provider"], how="semi", nulls_equal=True)
+    bulk.delete(op.db, _STORED.number, outdated["number"])
+    changes.note_ends(outdated)
 
 
 def _store_arrivals(op: Operation, arrivals: Arrivals, changes: Changes) -> None:
     rows = _located(op, arrivals.statements)
     for at, written in enumerate(arrivals.files):
         op.warnings += written.messages(rows.filter(part=at).drop_nulls("fault"))
+    if arrivals.is_update and rows.height:
+        _drop_respelt(op, rows, arrivals, changes)
     first = next_number(op.db, tables.relationships)
     # In order of subject, one company's holders share a few pages.
     rows = rows.sort("subject", maintain_order=True).with_columns(
@@ -85,7 +116,10 @@ def _retry_waiting(op: Operation, changes: Changes) -> None:
     rows = _located(op, waiting)
     found = rows.join(waiting, on=["number", *ENDS], how="anti", nulls_equal=True)
     bulk.overwrite(op.db, tables.relationships, found)
+    left_out = waiting.join(rows, on="number", how="anti")
+    bulk.delete(op.db, _STORED.number, left_out["number"])
     changes.note_ends(found)
+    changes.note_ends(left_out)
     if (faults := rows["fault"].drop_nulls()).len():
         waits = counted(len(faults), "relationship")
         op.warnings.append(f"Still waiting for a record: {waits}. Of the first, {faults[0]}.")

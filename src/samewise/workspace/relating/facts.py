@@ -135,7 +135,8 @@ def facts_about(
         )
         if entity_type == "person" and company not in statements["subject"]:
             raise InputError(f"{reference} is a person; `show` lists what they own")
-        entities = {company, *statements["subject"].to_list(), *statements["holder"].to_list()}
+        ends = statements["subject"].to_list() + statements["holder"].to_list()
+        entities = {company, *(end for end in ends if end > 0)}
     stored = bulk.fetch(catalog.db, *narrowed(catalog.db, _PARTIES, _ENTITIES.number, entities))
     name, id_ = json_cells(stored["golden"], ["name"])["name"], pl.lit(catalog.id_start) + _NUMBER
     parties = stored.select(

@@ -205,12 +205,19 @@ class Graph:
         gone = self.catalog.references(found.filter(holder=0)["holder_record"].drop_nulls())
         written = pl.col("holder_record").replace_strict(gone, default=None, return_dtype=pl.String)
         found = found.with_columns(holder_ref=pl.coalesce(written, "holder_ref"))
+        # Each source's largest undisclosed holder is taken for the same one, and so on.
+        is_undisclosed, register = pl.col("holder_ref").is_null(), ["subject", "kind", "interest"]
+        rank = pl.col("low").fill_null(0).rank("ordinal", descending=True)
+        rank = rank.over(*register, "holder", "holder_ref", "source", "provider", "subject_record")
+        found = found.with_columns(rank=rank)
         first = (
-            pl.when(pl.col("holder_ref").is_null())
-            .then("number")
+            pl.when(is_undisclosed)
+            .then(pl.col("number").min().over(*register, "holder", "holder_ref", "rank"))
             .otherwise(pl.col("number").min().over("holder_ref"))
         )
-        return found.with_columns(holder=pl.when(holder=0).then(-first).otherwise("holder"))
+        return found.with_columns(holder=pl.when(holder=0).then(-first).otherwise("holder")).drop(
+            "rank"
+        )
 
     def statements(
         self, subjects: Collection[int] | None, kinds: tuple[str, ...] = _ALL_KINDS

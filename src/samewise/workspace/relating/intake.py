@@ -69,7 +69,10 @@ def take_statements(
     """New rows wait in `changes` until their ends can be found."""
     incoming, doubts = _incoming(op, parts)
     query = sa.select(tables.relationships).where(_STORED.source == source.number)
-    if not replacing and op.db.scalar(query.with_only_columns(_STORED.number).limit(1)):
+    is_update = not replacing and bool(
+        op.db.scalar(query.with_only_columns(_STORED.number).limit(1))
+    )
+    if is_update:
         query = query.where(among(op.db, _STORED.id, incoming["id"].unique()))
     stored = bulk.fetch(op.db, query)
     history = stored.clear() if replacing else stored.drop_nulls("stated")
@@ -93,6 +96,6 @@ def take_statements(
             fresh = fresh.join(
                 known.select(*key, end).unique(key), on=key, how="left", maintain_order="left"
             )
-        changes.arrivals.append(Arrivals(fresh, parts))
+        changes.arrivals.append(Arrivals(fresh, parts, incoming["id"], is_update))
     added = fresh["id"].n_unique() - updated
     return Taken(RelationshipCounts(added, updated, removed, same.height), doubts)
