@@ -6,8 +6,9 @@ _CONTENT = "kind", "interest", "holder_ref", "subject_ref", "low", "high", "role
 _VERSION = ["id", "stated"]
 
 
-def _if_later(name: str) -> pl.Expr:
-    before = pl.col(name).forward_fill().shift().over("id")
+def _if_later(name: str, otherwise: pl.Expr | None = None) -> pl.Expr:
+    """Than in the version before."""
+    before = pl.coalesce(pl.col(name).forward_fill(), otherwise).shift().over("id")
     return pl.when((pl.col(name) > before).fill_null(True)).then(name)
 
 
@@ -19,7 +20,8 @@ def _periods(frame: pl.DataFrame) -> pl.DataFrame:
     )
     repeats = pl.col("content").eq_missing(pl.col("content").shift().over("id"))
     versions = versions.sort(_VERSION).filter(~repeats)
-    day = pl.min_horizontal(_if_later("start"), _if_later("end"), pl.col("stated").str.head(10))
+    stated = pl.col("stated").str.head(10)
+    day = pl.min_horizontal(_if_later("start", stated), _if_later("end"), stated)
     versions = versions.select(
         *_VERSION, begins=pl.when(~pl.col("id").is_first_distinct()).then(day)
     )
