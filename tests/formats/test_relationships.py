@@ -68,6 +68,7 @@ def test_shares(meaning, spellings):
         ),
         ("director_id,director_name,dob,company_id\n1,Ann Voss,1971-03-04,2", None),
         ("employee_id,employee_name,employer_id\n1,Ann Voss,2", None),
+        ("company,parent\nQuillon,Ulmros", None),
         ("company,owner\nQuillon Marine Ltd,Annika Vossberg", None),
         ("company,director,role\nQuillon Marine Ltd,Annika Vossberg,CEO", None),
         ("employee_id,employer_id,name,dob\n1,2,Ann Voss,1971-03-04", None),

@@ -21,7 +21,7 @@ from samewise.workspace.relating.graph import Graph
 _PATHS_FOR_ONE, _PATHS_FOR_ALL = 25, 3
 
 
-def day_of(as_of: str | dt.date | None) -> dt.date:
+def _day_of(as_of: str | dt.date | None) -> dt.date:
     if not isinstance(as_of, str):
         return dt.date.fromordinal((as_of or dt.date.today()).toordinal())
     if order_votes([as_of])[2] or not (day := iso_day(as_of, is_end=True)):
@@ -42,7 +42,7 @@ def find_owners(
     if not 0 <= paths <= MAX_PATHS:
         raise InputError(f"paths must be from 0 to {MAX_PATHS:,}")
     chosen = given.with_tables_of(Settings.of(config)) if config else given
-    rules, day = chosen.ownership_with(threshold=threshold, depth=depth), day_of(as_of)
+    rules, day = chosen.ownership_with(threshold=threshold, depth=depth), _day_of(as_of)
     threshold = rules.strict_threshold if strict else rules.threshold
     facts = facts_about(Graph(catalog, given), reading, reference, day, rules.depth)
     return Ownership(analyse(facts, rules, threshold, paths), rules, threshold, day)
@@ -50,9 +50,8 @@ def find_owners(
 
 def write_owners(found: Ownership, folder: Path) -> None:
     files = {
-        "owners.csv": lambda: found.owner_table,
-        "flags.csv": lambda: found.flags,
-        "scores.csv": lambda: found.companies.with_columns(pl.col("flags").list.join("; ")),
+        "owners.csv": found.owner_table,
+        "flags.csv": found.flags,
+        "scores.csv": found.companies.with_columns(pl.col("flags").list.join("; ")),
     }
-    found.companies  # noqa: B018  (two of the files need its flags)
     write_files(folder, files, start=b"company,company_name,")

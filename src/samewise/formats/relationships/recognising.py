@@ -13,23 +13,14 @@ from samewise.formats.table import Table
 from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, VOTES
 
 ID_WORDS = ("id", "ids", "ref", "reference")
-_SINGLE = (
-    "share",
-    "votes",
-    "kind",
-    "role",
-    "start",
-    "end",
-    "status",
-    "indirect",
-    "direct",
-    "manner",
-    "active",
-    "provider",
-)
+_DETAILS = (
+    "share", "votes", "kind", "role", "start", "end", "status", "indirect", "direct", "manner",
+    "active", "provider",
+)  # fmt: skip
 _CONTACT_KINDS = "birth_date", "email", "phone", "address", "website"
 _YES, _NO = "y|yes|true|1|x", "n|no|false|0"
 _SAMPLE = 400
+_NAMES_AS_ENDS = "read as records, since holdings need ids at both ends, not names"
 
 
 @cache
@@ -59,7 +50,7 @@ def _columns(headers: list[str]) -> tuple[dict[str, str], str]:
     columns, kinds = dict[str, str](), []
     offers = [(meaning, kind, h) for h in headers for meaning, kind in _meanings_of(h)]
     offers.sort(key=lambda offer: (not offer[1], header_words(offer[2])[-1:] != ["id"]))
-    for wanted in ("holder", "subject", *_SINGLE, "id"):
+    for wanted in ("holder", "subject", *_DETAILS, "id"):
         for meaning, kind, header in offers:
             if meaning == wanted and wanted not in columns and header not in columns.values():
                 columns[wanted] = header
@@ -67,10 +58,13 @@ def _columns(headers: list[str]) -> tuple[dict[str, str], str]:
     return columns, next(filter(None, kinds), "")
 
 
-def _holds_references(column: pl.Series) -> bool:
+def _holds_references(column: pl.Series, beside_shares: bool) -> bool:
+    """Without shares, "Google" beside "Alphabet" is a list of companies with their parents."""
     cells = column.drop_nulls().head(_SAMPLE).str.strip_chars()
-    is_id = header_words(column.name)[-1] in ID_WORDS
-    return is_id or cells.str.contains(r"^[^\s@]+$|^[^:]+:[^\s/]").sum() >= 0.8 * len(cells)
+    fits = cells.str.contains(r"^[^\s@]+$|^[^:]+:[^\s/]")
+    if not beside_shares:
+        fits &= ~cells.str.contains(r"^\p{Lu}\p{L}{2,}$")
+    return header_words(column.name)[-1] in ID_WORDS or fits.sum() >= 0.8 * len(cells)
 
 
 def _describes_records(others: list[str], holder: str, kind: str) -> bool:
@@ -146,18 +140,15 @@ def _statements(frame: pl.DataFrame, columns: dict[str, str], implied: str) -> p
 def with_relationships(table: Table, origin: str) -> Table:
     """If its rows are relationships, a table with those in place of records."""
     columns, implied = _columns(table.frame.columns)
-    is_plain = [field_name(columns.get(n, "")) for n in ("holder", "subject")] == ["owner", "asset"]
-    is_sure = is_plain and "share" in columns
-    if table.relationships or not (
-        is_sure or _could_state_relationships(table.frame.columns, columns, implied)
-    ):
+    headers, has_shares = table.frame.columns, "share" in columns
+    ends = [columns.get(end, "") for end in ("holder", "subject")]
+    is_plain = list(map(field_name, ends)) == ["owner", "asset"]
+    could_be = (is_plain and has_shares) or _could_state_relationships(headers, columns, implied)
+    if table.relationships or not could_be:
         return table
-    if not (
-        is_plain
-        or all(_holds_references(table.frame[columns[end]]) for end in ("holder", "subject"))
-    ):
-        return table.noting("read as records, since relationships need ids at both ends, not names")
-    unread = [header for header in table.frame.columns if header not in columns.values()]
+    if not (is_plain or all(_holds_references(table.frame[end], has_shares) for end in ends)):
+        return table.noting(_NAMES_AS_ENDS) if has_shares else table
+    unread = [header for header in headers if header not in columns.values()]
     frame = _statements(table.frame, columns, implied)
     written = Written(
         frame, origin, table.places, plain_shares="fractions" if table.is_spreadsheet else "either"

@@ -59,13 +59,9 @@ def pick_share(op: Operation, reference: str) -> Changes | None:
     rows = op.catalog.rows(_STORED.id, (id_ for _, id_ in addresses if "\0" not in id_))
     if not (rows := [row for row in rows if (row.source, row.id) in addresses]):
         return None
-    graph, subjects = (
-        Graph(op.catalog, op.given),
-        sorted({row.subject for row in rows if row.subject}),
-    )
-    _renew(
-        op, graph, graph.current(set(op.catalog.entities_of(subjects).values()))
-    )  # time has passed
+    graph, subjects = Graph(op.catalog, op.given), sorted({r.subject for r in rows if r.subject})
+    entities = graph.current(set(op.catalog.entities_of(subjects).values()))
+    _renew(op, graph, entities)  # a rival statement may have come into force since
     disputed = op.catalog.rows(_DISPUTES.relationship, (row.number for row in rows))
     if not disputed:
         raise DecisionError(f"the share of {reference} is not in dispute")

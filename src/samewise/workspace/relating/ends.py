@@ -77,7 +77,7 @@ def _drop_respelt(op: Operation, rows: pl.DataFrame, arrivals: Arrivals, changes
     """A row without an id also replaces an earlier one that named its records in other words."""
     ids, subjects = rekeyed(op.db), rows["subject"].drop_nulls().unique().to_list()
     query = sa.select(tables.relationships).where(
-        _STORED.source + 0 == rows["source"][0],
+        rows["source"][0] == _STORED.source,
         among(op.db, _STORED.subject, {same for record in subjects for same in ids.of(record)}),
     )
     earlier = bulk.fetch(op.db, query).filter(~pl.col("id").is_in(arrivals.ids.implode()))

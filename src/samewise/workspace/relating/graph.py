@@ -1,11 +1,8 @@
-"""Read relationships as statements between today's entities.
-
-A reference such as `parent_id` counts as one, without a share or dates.
-"""
+"""Read relationships as statements between today's entities."""
 
 import datetime as dt
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -14,80 +11,26 @@ import sqlalchemy as sa
 from samewise.arrays.types import Longs
 from samewise.ownership.holdings import repeats
 from samewise.pipeline.constraints import positions_in
-from samewise.schema.relationships import DIRECTORSHIP, EMPLOYMENT, OWNERSHIP, SHARES
+from samewise.schema.relationships import OWNERSHIP, SHARES
 from samewise.schema.settings import Settings, Source
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.deciding.ledger import rekeyed
 from samewise.workspace.relating.ends import source_names
+from samewise.workspace.relating.queries import (
+    ALL_KINDS,
+    NEAR,
+    at_subject,
+    statement_queries,
+    step_queries,
+)
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import Query, has_rows, narrowed
 
-_LINK_KINDS = {
-    **dict.fromkeys(("owner", "parent", "parent_company"), OWNERSHIP),
-    **dict.fromkeys(("officer", "director"), DIRECTORSHIP),
-    **dict.fromkeys(("employer", "company", "organisation", "organization"), EMPLOYMENT),
-}
-_ALL_KINDS = OWNERSHIP, DIRECTORSHIP, EMPLOYMENT
 _MEMBERS, _ENTITIES = tables.members.c, tables.entities.c
-_NEAR, _FAR = (tables.members.alias(name) for name in ("near_end", "far_end"))
-_FAR_ENTITY = tables.entities.alias("far_entity")
+_FIRST_LINK = 2**31  # references are numbered past all stored statements
 _MEMBERSHIPS = sa.select(_MEMBERS.record, _MEMBERS.entity)
 _RETIRED = sa.select(_ENTITIES.number, _ENTITIES.merged_into).where(_ENTITIES.state != "live")
 _ANY_MERGE = sa.select(_ENTITIES.merged_into).where(_ENTITIES.merged_into.is_not(None)).limit(1)
-
-
-def _stated(kinds: tuple[str, ...]) -> Query:
-    own = tables.relationships.c
-    return sa.select(
-        own.subject.label("subject_record"),
-        own.holder.label("holder_record"),
-        *own["number", "source", "id", "stated", "kind", "interest", "low", "high", "role"],
-        *own["provider", "since", "until", "is_indirect", "is_declared", "loaded_by", "picked_by"],
-        # Only where no record tells it, since a million texts take long to fetch.
-        sa.case((own.holder.is_(None), own.holder_ref)).label("holder_ref"),
-    ).where(own.kind.in_(kinds), own.subject.is_not(None))
-
-
-def _linked(kind: str) -> Query:
-    links, records = tables.links.c, tables.records.c
-    holder, subject = (links.record, links.target)[:: 1 if kind == EMPLOYMENT else -1]
-    of_company = sa.exists().where(
-        _MEMBERS.record == subject, _ENTITIES.number == _MEMBERS.entity, _ENTITIES.type != "person"
-    )
-    return sa.select(
-        subject.label("subject_record"),
-        holder.label("holder_record"),
-        *records["source", "id"],
-        sa.literal(kind, sa.Text).label("kind"),
-        links.reference.label("holder_ref"),
-    ).where(
-        records.number == links.record,
-        links.role.in_([role for role, own in _LINK_KINDS.items() if own == kind]),
-        of_company,
-    )
-
-
-@cache
-def _statement_queries(kinds: tuple[str, ...], with_links: bool) -> list[Query]:
-    return [_stated(kinds), *map(_linked, kinds if with_links else ())]
-
-
-@cache
-def _step_queries(kinds: tuple[str, ...], with_links: bool, near: str, far: str) -> list[Query]:
-    """Each gives the entity at the far end, and its state."""
-    return [
-        query.with_only_columns(_FAR.c.entity, _FAR_ENTITY.c.state).where(
-            _NEAR.c.record == query.selected_columns[f"{near}_record"],
-            _FAR.c.record == query.selected_columns[f"{far}_record"],
-            _FAR_ENTITY.c.number == _FAR.c.entity,
-        )
-        for query in _statement_queries(kinds, with_links)
-    ]
-
-
-@cache
-def _at_subject(query: Query) -> Query:
-    return query.where(_NEAR.c.record == query.selected_columns.subject_record)
 
 
 class Graph:
@@ -128,19 +71,17 @@ class Graph:
         found = [
             row
             for query in queries
-            for row in self._db.execute(*narrowed(self._db, query, _NEAR.c.entity, near)).all()
+            for row in self._db.execute(*narrowed(self._db, query, NEAR.c.entity, near)).all()
         ]
         live = {entity for entity, state in found if state == "live"}
         return live | self.current({entity for entity, _ in found} - live)
 
     def subjects_of(self, holders: Collection[int]) -> set[int]:
-        return self._across(
-            _step_queries(_ALL_KINDS, self._has_links, "holder", "subject"), holders
-        )
+        return self._across(step_queries(ALL_KINDS, self._has_links, "holder", "subject"), holders)
 
     def above(self, company: int, depth: int) -> set[int]:
         """The company, and whoever held part of it at any time, through `depth` links at most."""
-        queries = _step_queries((OWNERSHIP,), self._has_links, "subject", "holder")
+        queries = step_queries((OWNERSHIP,), self._has_links, "subject", "holder")
         reached, frontier = {company}, {company}
         for _ in range(depth):
             if not (frontier := self._across(queries, frontier) - reached):
@@ -151,26 +92,20 @@ class Graph:
     def dated_within(self, after: dt.date, until: dt.date) -> set[int]:
         """The subjects of relationships that began or ended in this time."""
         own, days = tables.relationships.c, (after.isoformat(), until.isoformat())
-        (query,) = _step_queries(_ALL_KINDS, False, "holder", "subject")
+        (query,) = step_queries(ALL_KINDS, False, "holder", "subject")
         return self._across(
             [query.where(own.since.between(*days) | own.until.between(*days))], None
         )
 
     def _fetch(self, subjects: Collection[int] | None, kinds: tuple[str, ...]) -> pl.DataFrame:
         near = None if subjects is None else self._with_retired(subjects)
-        parts = [
-            bulk.fetch(
-                self._db,
-                *narrowed(
-                    self._db, query if near is None else _at_subject(query), _NEAR.c.entity, near
-                ),
-            )
-            for query in _statement_queries(kinds, self._has_links)
-        ]
+        db, queries = self._db, statement_queries(kinds, self._has_links)
+        queries = queries if near is None else list(map(at_subject, queries))
+        parts = [bulk.fetch(db, *narrowed(db, query, NEAR.c.entity, near)) for query in queries]
         if not parts[1:]:
             return parts[0]
         return pl.concat(parts, how="diagonal").with_columns(
-            pl.col("number").fill_null(pl.int_range(pl.len()) + 2**31),
+            pl.col("number").fill_null(pl.int_range(pl.len()) + _FIRST_LINK),
             interest=pl.when(kind=OWNERSHIP).then(pl.col("interest").fill_null(SHARES)),
         )
 
@@ -215,12 +150,11 @@ class Graph:
             .then(pl.col("number").min().over(*register, "holder", "holder_ref", "rank"))
             .otherwise(pl.col("number").min().over("holder_ref"))
         )
-        return found.with_columns(holder=pl.when(holder=0).then(-first).otherwise("holder")).drop(
-            "rank"
-        )
+        found = found.with_columns(holder=pl.when(holder=0).then(-first).otherwise("holder"))
+        return found.drop("rank")
 
     def statements(
-        self, subjects: Collection[int] | None, kinds: tuple[str, ...] = _ALL_KINDS
+        self, subjects: Collection[int] | None, kinds: tuple[str, ...] = ALL_KINDS
     ) -> pl.DataFrame:
         """As `holdings_of` takes them. A holder who is not on record has a number below 0."""
         found = self._fetch(subjects, kinds)
