@@ -82,6 +82,11 @@ LIMITED = [
             "people": ["id,name", "p,Alice Smith"],
             "companies": ["id,name", *LIMITED, "h,John Lewis"],
         },
+        {
+            "owners": ["id,name", "p,Thabo Nkosi"],
+            "companies": ["id,name", *LIMITED, "h,Blue Ocean"],
+        },
+        {"entities": ["id,name", "p,Chidi Okafor", *LIMITED, "h,Holdco A"]},
         {"entities": ["id,name", "p,Alice Smith", *LIMITED, "h,Holdco A"]},
         {"entities": ["id,name", "p,Alice Smith", "q,Bob Jones", "c0,Thomas Cook", "h,Holdco Ltd"]},
         {
@@ -131,3 +136,10 @@ def test_ftm_fragments_in_two_files_combine(write):
         "p3": 1,
     }
     assert set(result.entities["type"]) == {"person"}
+
+
+@pytest.mark.parametrize("preset", [None, "kyc"])
+def test_the_same_numbers_in_another_order_are_another_company(numbered, letters, preset):
+    names = "Quillon 1-2", "Quillon 2-1", "Quillon 1-10", "Quillon 11-0", "Quillon 1-2"
+    firms = numbered("company,country", *(f"{name} Ltd,GB" for name in names))
+    assert letters(samewise.resolve(firms, preset=preset)) == "a b c d a"

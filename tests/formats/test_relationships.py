@@ -117,7 +117,7 @@ def test_a_sheet_of_relationships_names_its_rows(tmp_path):
 
 
 def test_shares_that_could_be_fractions_raise_a_doubt(stated):
-    assert "0.25 could mean" in stated("owner,asset,percentage\np,c,0.6").doubt
+    assert "0.6 could mean 60%" in stated("owner,asset,percentage\np,c,0.6").doubt
     assert stated("owner,asset,percentage\np,c,0.5\nq,c,0.5\nr,c,99%").frame["low"].sum() == 100
     assert stated("owner,asset,percentage\np,c,0.6%").doubt is None
     assert stated("owner,asset,percentage\np,c,0.6\nq,c,40").frame["low"].to_list() == [0.6, 40]
@@ -155,7 +155,10 @@ def test_dates(stated):
         ("is_pep", "TRUE", "pep"),
         ("topics", "crime; role.pep|sanction", "pep sanctioned"),
         ("sanctions_screening", "hit", "sanctioned"),
-        *[("sanctioned", no, "") for no in ("no", "False", "0", "N/A", "-", "Not listed")],
+        *[
+            ("sanctioned", no, "")
+            for no in ("no", "False", "0", "N/A", "-", "Not listed", "нет", "Não", "否")
+        ],
         ("topics", "sanction.linked", ""),
         ("sanctions_checked", "yes", ""),
         ("status", "not sanctioned", ""),

@@ -18,6 +18,7 @@ _NUMBERS = (
     "holder_record",
     "loaded_by",
     "picked_by",
+    "holder_source",
 )
 _TEXTS = "home", "provider", "id", "kind", "interest", "role", "since", "until"
 STATEMENT = {
@@ -44,6 +45,7 @@ def _statement(number, line, numbers):
         "trust": float(options.get("trust", 0.5)),
         "since": options.get("since"),
         "loaded_by": 1,
+        "holder_source": int("elsewhere" in words),
         "kind": "directorship" if "directs" in words else "ownership",
         "interest": None if "directs" in words else interest,
         "low": low,
@@ -64,7 +66,7 @@ def ubo():
         names = pl.Series(list(numbers))
         types = ["person" if re.match("[PQR]", name) else "company" for name in numbers]
         parties = pl.DataFrame({"entity": list(numbers.values()), "type": types}).with_columns(
-            id=names, name=names, label=names, absence=pl.lit(None, pl.String)
+            id=names, name=names, label=names, twin=pl.lit(0), absence=pl.lit(None, pl.String)
         )
         asked = parties.filter(id=company) if company else parties.filter(type="company")
         facts = Facts(asked["entity"], pl.from_dicts(rows, STATEMENT), parties, NOTE.to_frame())

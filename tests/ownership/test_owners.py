@@ -79,6 +79,9 @@ def test_owners(ubo, graph, expected):
         ("P T 30, P T 30", (30, 30), False),
         ("P T 30, P T 30, Q T 40", (60, 60), False),
         ("P T 15, P' T 15", (30, 30), False),
+        ("P T 15, P' T 15 elsewhere", (15, 15), False),
+        ("P T 15, P' T 12 elsewhere", (27, 27), False),
+        ("P T 20 since=2019-01-01, P T 20 since=2020-01-01", (20, 20), False),
         ("P T 60, P' T 60", (60, 60), False),
         ("P T 25-50, P T 30 source=b, P T source=c", (30, 30), False),
         ("P T 33.3, P T 33.33 source=b", (33.33, 33.33), False),
@@ -107,6 +110,7 @@ def test_statements_about_one_holding(ubo, graph, bounds, is_disputed):
             "declared_owner",
             "P: is declared a beneficial owner, but passes no test",
         ),
+        ("P T 15, P' T 15", "several_lines", "T: a has several lines for P: 15%, 15%"),
         ("P T 10", "no_owner", "T: no person is known to hold 25% or to control it"),
         (
             "P T 20, P T 30 source=b",

@@ -42,7 +42,7 @@ def test_loading_again_changes_only_what_differs(ws, lists, holdings, owners):
     assert owners(ws, "c1") == {"Annika Vossberg": 55, "Piet Okonkwo": 40}
     with pytest.raises(samewise.ConfirmationError, match="2 of the 3 relationships"):
         ws.load({"holdings": holdings("p1,c1,55")}, replace=True)
-    with pytest.raises(samewise.ConfirmationError, match="could mean 25%"):
+    with pytest.raises(samewise.ConfirmationError, match="could mean 55%"):
         ws.load({"holdings": holdings("p1,c1,0.55")})
     counts = ws.load({"holdings": holdings("p1,c1,55", "p2,c2,30")}, replace=True).sources[0]
     assert (counts.relationships.removed, counts.relationships.unchanged) == (1, 2)
@@ -153,6 +153,18 @@ def test_a_new_relationship_is_evidence_without_a_refit(ws, bystanders, frame, h
     assert groups(ws) == found
     ws.load({"later": holdings("p2,c3,30")}, replace=True, confirm=True)
     assert both not in groups(ws)
+
+
+def test_a_match_that_would_make_an_owner_is_flagged(ws, lists, frame, holdings):
+    twins = frame("id,first_name,last_name\nq1,James,Miller\nq2,James,Miller")
+    stated = holdings("q1,c2,100", "q2,c3,100", "c2,c1,15", "c3,c1,15", "people:p1,c1,70")
+    ws.load(lists | {"twins": twins, "h": stated, "eu_sanctions": lists["people"][:1]})
+    flags = ws.ubo("c1").flags
+    assert flags["flag", "share"].rows() == [("sanctioned", 70), *[("undecided_owner", 15)] * 2]
+    assert ws.ubo().flags.filter(company=flags["company"][0]).equals(flags)
+    ws.decide("q1", "q2", "different")
+    ws.rebuild(config=samewise.Settings(sources={"eu_sanctions": {"listing": "none"}}))
+    assert ws.ubo("c1").flags.is_empty()
 
 
 def test_columns_of_references_count(ws, frame, people):

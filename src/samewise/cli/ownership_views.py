@@ -124,6 +124,8 @@ def print_company(found: Ownership) -> None:
     if QUALIFIES not in found.shares["status"]:
         say("")
         say("Nobody is known to qualify as a beneficial owner; the flags say why.", "bold")
+        if found.flags.filter(pl.col("entity") != company, flag="unexplained").height:
+            say("If a holder here is a person, give its list a column `type` that says so.")
     _print_rows(
         "Directors, as the fallback", found.shares.filter(is_fallback).select("name", "entity")
     )

@@ -11,7 +11,7 @@ from samewise.arrays.types import Floats, Ints, Mask
 from samewise.arrays.words import HAS_DIGIT, LINKED, MARKED, Words, alphabet
 from samewise.fields import keys
 from samewise.fields.affiliation_text import organisation_in
-from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, WORDS
+from samewise.fields.compare.comparers import COMPANY, LEGAL_FORM, NUMBERS
 from samewise.fields.compare.levels import CONFLICT, DIFFERENT, OVERLAP
 from samewise.fields.compare.store import BRACKETED, FILLER, KNOWN, SIBLING_MARK
 from samewise.fields.country import countries
@@ -225,7 +225,7 @@ COMPANY_NAME = Kind(
         ),
         Slot(
             "number",
-            WORDS,
+            NUMBERS,
             fixed_bits(0),
             company=Prior(
                 Odds(0.99), role=VETO_ONLY, veto=Veto("numbered siblings", (OVERLAP, DIFFERENT))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from anyascii import anyascii
+
 from samewise.formats.headers import header_words
 
 _NAMED_IN_HEADER = {
@@ -28,7 +30,8 @@ _HIT = re.compile(r"\b(hit|match(ed)?|positive|confirmed|listed|designated|block
 _YES = re.compile(r"y|yes|true|1|x|active|ja|oui|si")
 _MAYBE = re.compile(r"\b(potential|possible|possibly|partial|suspected|unconfirmed)\b")
 _NO = re.compile(
-    r"^(|f|0|0 0|n|nein|nee|nil|null|nan|n ?a|unknown|ok|pending|falsch|faux|is ?not ?pep)$"
+    r"^(|f|0|0 0|n|nein|nee|nil|null|nan|n ?a|unknown|ok|pending|falsch|faux|falso|is ?not ?pep"
+    r"|net|nie|nao|nej|nei|ne|nem|nu|ei|hayir|ochi|ni|lozh|fou|wu|meiyou|iie|nashi|la|tidak)$"
     r"|\b(no|not|non|none|never|false|negative|clear(ed)?|clean|pass(ed)?|unlisted|delisted|removed"
     r"|lifted|expired|linked|check(ed)?|screened)\b"
 )
@@ -39,7 +42,7 @@ def _words(text: str) -> str:
 
 
 def _marks_in(cell: str, named: tuple[str, ...], needs_hit: bool, takes_yes: bool) -> set[str]:
-    text = cell[:1_000].lower()
+    text = anyascii(cell[:1_000]).lower()
     words = _words(text)
     tags = [tag.strip() for tag in _BETWEEN_TAGS.split(text) if not _NO.search(_words(tag))]
     marks = {mark for mark, pattern in _TAGS.items() if any(map(pattern.fullmatch, tags))}
@@ -64,3 +67,18 @@ def mark_reader(header: str) -> Callable[[str], set[str]] | None:
         return lambda _: {"sanctioned"}
     is_check, is_outcome = bool(_OF_A_CHECK.search(words)), bool(_OF_AN_OUTCOME.search(words))
     return lambda cell: _marks_in(cell, named, is_check or is_outcome, not is_check)
+
+
+def listing_named(source: str, headers: list[str]) -> str | None:
+    """What a list called "sanctions" or "peps" says of all its records, if no column does."""
+    words = " ".join(header_words(source)).replace("peps", "pep")
+    named = [mark for mark, pattern in _NAMED_IN_HEADER.items() if pattern.search(words)]
+    if len(named) != 1 or any(
+        own.search(words) for own in (_OF_A_CHECK, _OF_AN_OUTCOME, _OF_THE_OPPOSITE)
+    ):
+        return None
+    in_headers = (" ".join(header_words(header)) for header in headers)
+    has_own = any(
+        own in ("topics", "sanctioned", "is sanctioned", "pep", "is pep") for own in in_headers
+    )
+    return None if has_own else named[0]

@@ -9,7 +9,7 @@ from samewise.arrays.types import Ints, Mask
 from samewise.arrays.words import UNBROKEN, Words, letter_hashes
 from samewise.fields.company_name import looks_corporate
 from samewise.fields.kind import in_words
-from samewise.fields.lexicon import Lexicon, lexicon
+from samewise.fields.lexicon import Lexicon, frequencies, lexicon
 from samewise.fields.person_name import looks_personal
 from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, TYPE_COLUMN, EntityType, Source
 
@@ -29,6 +29,15 @@ _TYPE_COLUMN_WEIGHT, _LOOKS_WEIGHT = 1024, 4
 def _says(words: Words, entity_type: str) -> Mask:
     owners = words.owner[lexicon("entity_types", entity_type).holds(words)]
     return np.bincount(owners, minlength=words.count) > 0
+
+
+def could_be_personal(words: Words) -> Mask:
+    """For each name: a few words, none of them of a trade, though no list may have them."""
+    sizes = np.bincount(words.owner, minlength=words.count)
+    possible: Mask = ~looks_corporate(words) & (sizes >= 2) & (sizes <= 4)
+    trade_word = frequencies("company_words").bits(words.hash) < 10
+    possible[words.owner[trade_word & ~frequencies("family_names").holds(words)]] = False
+    return possible
 
 
 def _vote(codes: Ints, company: Mask, person: Mask) -> Ints:

@@ -31,6 +31,7 @@ class Facts(NamedTuple):
     companies: pl.Series  # the entities in question
     statements: pl.DataFrame  # those in force
     # `entity, id, name, type, label`, and for a holder who is not on record, the `absence`
+    # People with an undecided match share a `twin`.
     parties: pl.DataFrame
     notes: pl.DataFrame  # of `NOTE`: listings, and faults of fields
 
@@ -99,7 +100,7 @@ def analyse(facts: Facts, rules: OwnershipRules, threshold: float, paths: int) -
     links = links_of(holdings)
     parties = with_gaps(facts.parties.sort("entity"), links, facts.notes)
     disputes = disputes_among(facts.statements, holdings)
-    notes = pl.concat([facts.notes, holder_notes(parties, links, disputes)])
+    notes = pl.concat([facts.notes, holder_notes(facts.statements, parties, links, disputes)])
     companies = np.sort(positions(parties, facts.companies))
     results = search_all(
         graph_of(parties, links, notes),

@@ -3,6 +3,7 @@
 A statement has `number, home, provider, id, trust, loaded_by, picked_by, kind, interest,
 is_indirect, is_declared, low, high, role, since, until`, the entities `holder` and `subject`, and
 their records `holder_record` and `subject_record`.
+Where it matters, `holder_source` is the source of the former.
 """
 
 import datetime as dt
@@ -23,8 +24,8 @@ _REGISTER = [
     "interest",
     "is_indirect",
 ]  # of one company
-_REPORT = [*HOLDING, "home", "provider", "subject_record"]
-_SAME_LINE = ["holder_record", "holder", "low", "high", "role", "since"]
+REPORT = [*HOLDING, "home", "provider", "subject_record"]
+_SAME_FIGURE = [*_REGISTER, "holder", "low", "high", "role"]
 _LOW, _HIGH = pl.col("low"), pl.col("high")
 _FIGURES_AGREE = _LOW.max() <= _HIGH.min() + ROUNDING / 2
 _NARROWED = (
@@ -64,17 +65,19 @@ def repeats(frame: pl.DataFrame, key: list[str]) -> pl.Series:
 def _added_up(statements: pl.DataFrame) -> pl.DataFrame:
     """What each register says of a holding. Its lines add up, unless that takes it past 100%.
 
-    A repeated line counts once, unless the register needs it to come to 100%.
+    A figure that is repeated for one record, or for another source's record of the holder, counts
+    once, unless the register needs it to come to 100%.
     """
-    line = [*_REGISTER, *_SAME_LINE]
-    lines = statements.with_columns(
+    copy = pl.col("holder_record").rank("dense").over(*_SAME_FIGURE, "holder_source")
+    line = [*_SAME_FIGURE, "copy"]
+    lines = statements.with_columns(copy=copy).with_columns(
         pl.col("picked_by").max().over(line), is_first=pl.struct(line).is_first_distinct()
     )
     is_whole = (_LOW.sum().over(_REGISTER) - 100).abs() <= ROUNDING
     lines = lines.with_columns(counts=pl.col("is_first") | is_whole)
     adds_up = (_LOW * pl.col("counts")).sum().over(_REGISTER) <= 100 + ROUNDING
     lines = lines.filter("counts").with_columns(line=pl.when(~adds_up).then(pl.int_range(pl.len())))
-    return lines.group_by(*_REPORT, "line").agg(
+    return lines.group_by(*REPORT, "line").agg(
         pl.when(_LOW.count() > 0).then(_LOW.sum()),
         _HIGH.fill_null(100).sum().clip(upper_bound=100),
         pl.col("trust", "since", "loaded_by", "picked_by").max(),
@@ -114,7 +117,7 @@ def holdings_of(statements: pl.DataFrame) -> pl.DataFrame:
         return alone
     several = statements.filter(is_shared)
     reports = several
-    if repeats(several, _REPORT).any():
+    if repeats(several, REPORT).any():
         reports = _added_up(statements.join(several, on="subject", how="semi"))
     joined = several.group_by(HOLDING).agg(**_TERMS)
     joined = joined.join(

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.types import Floats, Mask
-from samewise.ownership.holdings import HOLDING, citation
+from samewise.ownership.holdings import HOLDING, REPORT, citation, repeats
 from samewise.ownership.links import FIGURE_NAMES
 from samewise.ownership.searching import positions
-from samewise.schema.relationships import ROUNDING
+from samewise.schema.relationships import OWNERSHIP, ROUNDING
 from samewise.schema.shares import percent_words, written
 
 NOTE = pl.Schema({"entity": pl.Int64, "flag": pl.String, "note": pl.String})
@@ -92,8 +92,29 @@ def _disputed_shares(disputes: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFr
     )
 
 
+def _several_lines(statements: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFrame:
+    """Whether they are parts or copies of a holding is a guess, unless they make up the whole."""
+    if not (is_shared := repeats(statements, REPORT)).any():
+        return _NONE
+    lines = statements.filter(is_shared, kind=OWNERSHIP).filter(
+        pl.col("low").count().over(REPORT) > 0
+    )
+    lines = lines.with_columns(
+        says=written(percent_words, lines["low"], lines["high"]).fill_null("unknown")
+    )
+    said = lines.group_by(REPORT).agg(
+        pl.col("says").sort().head(2 * _NAMES_LISTED).str.join(", "), pl.col("low").has_nulls()
+    )
+    whole = parties.filter((pl.col("total") - 100).abs() <= ROUNDING)["entity"].implode()
+    said = said.filter(pl.col("low") | ~pl.col("subject").is_in(whole))
+    said = said.join(parties, left_on="holder", right_on="entity").with_columns(entity="subject")
+    return _flagged(
+        said, "several_lines", pl.format("{} has several lines for {}: {}", "home", "label", "says")
+    )
+
+
 def holder_notes(
-    parties: pl.DataFrame, links: pl.DataFrame, disputes: pl.DataFrame
+    statements: pl.DataFrame, parties: pl.DataFrame, links: pl.DataFrame, disputes: pl.DataFrame
 ) -> pl.DataFrame:
     """Rows of `NOTE`. `parties` are `with_gaps`."""
     return pl.concat(
@@ -102,5 +123,6 @@ def holder_notes(
             _excesses(parties),
             _unknown_shares(links, parties),
             _disputed_shares(disputes, parties),
+            _several_lines(statements, parties),
         ]
     )

@@ -34,6 +34,7 @@ def _of_structure(analysis: Analysis, depth: int) -> pl.DataFrame:
     )
     own_notes = {
         "depth": f"the chain is cut here, at the depth limit of {depth}",
+        "undecided_owner": "would be an owner if a match that waits for review were confirmed",
         "cycle": "it is in a cycle of holdings",
         "self_owned": "it is in a group that wholly owns itself",
     }

@@ -45,6 +45,9 @@ def graph_of(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) ->
     bits = np.array([_MARK_BITS.get(flag, 0) for flag in notes["flag"].to_list()], np.int64)
     np.bitwise_or.at(marks, positions(parties, notes["entity"]), bits)
     nodes["marks"], edges["holder"] = marks, positions(parties, links["holder"])
+    twins = parties["twin"].fill_null(0).to_numpy()
+    matched = np.flatnonzero(twins * parties["is_person"].to_numpy())
+    nodes["twin"][matched] = np.unique(twins.take(matched), return_inverse=True)[1] + 1
     traits = {
         "controls": layout.CONTROLS,
         "is_indirect": layout.INDIRECT,

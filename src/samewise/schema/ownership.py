@@ -8,7 +8,7 @@ from samewise.schema.strict import Strict
 
 MAX_DEPTH, MAX_PATHS = 1_000, 1_000
 
-Listing = Literal["sanctioned", "pep"]
+Listing = Literal["sanctioned", "pep", "none"]
 
 
 class RiskWeights(Strict):
@@ -21,12 +21,14 @@ class RiskWeights(Strict):
     self_owned: float = 40
     cycle: float = 20
     depth: float = 20
+    undecided_owner: float = 20
     no_owner: float = 15
     unexplained: float = 10
     over_100: float = 10
     unknown_share: float = 10
     disputed_share: float = 10
     unnamed_owner: float = 10
+    several_lines: float = 5
     declared_owner: float = 5
     disputed_field: float = 5
     missing_field: float = 5

@@ -82,3 +82,12 @@ def compare_legal_forms(store: Store, a: Row, b: Row) -> Match:
         return CONFLICT, 0, NEITHER
     same_family = store.words[a["first"] + 1]["hash"] == store.words[b["first"] + 1]["hash"]
     return (VARIANT, BIT, NEITHER) if same_family else (DIFFERENT, 0, NEITHER)
+
+
+@helper
+def is_other_series(store: Store, a: Row, b: Row) -> bool:
+    """As 1-2 and 2-1, or 1-10 and 11-0."""
+    differs = False
+    for at in range(a["count"] if a["count"] == b["count"] > 1 else 0):
+        differs |= store.words[a["first"] + at]["hash"] != store.words[b["first"] + at]["hash"]
+    return differs

@@ -11,3 +11,4 @@ IDENTIFIER = 7
 LEGAL_FORM = 8
 DATE = 9
 POINT = 10
+NUMBERS = 11  # as WORDS, but two series of one length must be in the same order

@@ -7,6 +7,7 @@ from samewise.fields.compare.codes import (
     compare_identifiers,
     compare_legal_forms,
     compare_postcodes,
+    is_other_series,
 )
 from samewise.fields.compare.comparers import (
     CODE,
@@ -16,6 +17,7 @@ from samewise.fields.compare.comparers import (
     FORENAMES,
     IDENTIFIER,
     LEGAL_FORM,
+    NUMBERS,
     POINT,
     POSTCODE,
     WORDS,
@@ -31,8 +33,10 @@ from samewise.fields.compare.store import Store
 def compare_unequal(store: Store, comparer: int, left: int, right: int) -> Match:
     """Compare two different entries of `store.values`."""
     a, b = store.values[left], store.values[right]
-    if comparer in (WORDS, FAMILY_NAME, COMPANY):
-        return compare_words(store, a, b, comparer)
+    if comparer == NUMBERS and is_other_series(store, a, b):
+        return DIFFERENT, 0, NEITHER
+    if comparer in (WORDS, NUMBERS, FAMILY_NAME, COMPANY):
+        return compare_words(store, a, b, WORDS if comparer == NUMBERS else comparer)
     if comparer == FORENAMES:
         return compare_forenames(store, a, b)
     if comparer == CODE:

@@ -161,7 +161,7 @@ def _statements(id_: str, entity: _Entity, current: dict[str, str]) -> Iterator[
     shared = {
         "row": entity.place,
         "id": id_,
-        "provider": ", ".join(sorted(entity["datasets"])),
+        "provider": ", ".join(sorted(entity["datasets"] + entity["publisher"])),
         "kind": edge.kind,
         "interest": CONTROL if entity.schema == "Control" else next(iter(interests), None),
         "share": _share(entity["percentage"]),

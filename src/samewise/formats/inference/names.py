@@ -9,12 +9,12 @@ import numpy as np
 from samewise.arrays.words import HAS_DIGIT
 from samewise.fields.company_name import has_legal_form, looks_corporate
 from samewise.fields.kind import Sample
-from samewise.fields.lexicon import frequencies
 from samewise.fields.person_name import given_lean, looks_personal, share_listed
 from samewise.fields.word_lists import read_groups
 from samewise.formats.headers import header_words
 from samewise.formats.inference.guess import NAME_KINDS, UNTYPED_KINDS, Guess
 from samewise.formats.mapping import name_kind
+from samewise.formats.row_types import could_be_personal
 from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, TYPE_COLUMN, EntityType
 
 _PERSONAL_KINDS = ("birth_date", "gender")
@@ -37,13 +37,10 @@ class NameMix(NamedTuple):
     @classmethod
     def _of_one(cls, guess: Guess) -> "NameMix":
         words = guess.sample.words
-        corporate, sizes = looks_corporate(words), np.bincount(words.owner, minlength=words.count)
-        formed = has_legal_form(words) & ~looks_personal(words)
+        corporate, formed = looks_corporate(words), has_legal_form(words) & ~looks_personal(words)
         if 2 * formed.sum() >= words.count:  # so many people's initials would not spell one
             corporate |= formed
-        possible = ~corporate & (sizes >= 2) & (sizes <= 4)
-        trade_word = frequencies("company_words").bits(words.hash) < 10
-        possible[words.owner[trade_word & ~frequencies("family_names").holds(words)]] = False
+        possible = could_be_personal(words) & ~corporate
         personal = looks_personal(words) & ~corporate
         return cls(words.count, int(corporate.sum()), int(personal.sum()), int(possible.sum()))
 
@@ -67,12 +64,16 @@ def _kind_by_values(mix: NameMix, others: list[Guess]) -> tuple[str, EntityType]
     return ANY_NAME, "person" if personal > 2 * corporate else "company"
 
 
+def _called(source: str) -> list[EntityType]:
+    words, groups = set(header_words(source)), read_groups("entity_types")
+    return [t for t in BUILT_IN_TYPES if not words.isdisjoint(groups[f"list of {t}"])]
+
+
 def _kind_in_small_list(
     mix: NameMix, everywhere: NameMix, others: list[Guess], source: str
 ) -> tuple[str, EntityType]:
     """Too few names to judge alone, unless the list's own name or its legal forms tell."""
-    words, groups = header_words(source), read_groups("entity_types")
-    called = [t for t in BUILT_IN_TYPES if not set(words).isdisjoint(groups[f"list of {t}"])]
+    called = _called(source)
     if called == ["person"]:
         return ANY_NAME if mix.corporate else "person_name", "person"
     has_only_companies = mix.corporate and not mix.personal
@@ -81,14 +82,16 @@ def _kind_in_small_list(
     return _kind_by_values(everywhere, others)
 
 
-def allow_for_people(guesses: list[Guess]) -> None:
-    """Decide the type of each row of a list of companies that may hold their owners too."""
-    for guess in guesses:
-        is_general = (
-            guess.kind == "company_name" and guess.hints[:1] and guess.hints[0].kind == ANY_NAME
-        )
-        if is_general and NameMix.of([guess]).personal:
-            guess.become(ANY_NAME)
+def allow_for_people(guesses: list[Guess], source: str, has_people: bool) -> None:
+    """Decide the type of each row of a list of companies that may hold their owners too.
+
+    Beside a source that `has_people`, only a list in which no name is plainly a company's may.
+    """
+    for guess in guesses if _called(source) != ["company"] else ():
+        if guess.kind == "company_name" and [hint.kind for hint in guess.hints[:1]] == [ANY_NAME]:
+            mix = NameMix.of([guess])
+            if (mix.personal or mix.could_be_personal) and not (has_people and mix.corporate):
+                guess.become(ANY_NAME)
 
 
 def _adopt_unrecognised(guesses: list[Guess]) -> None:

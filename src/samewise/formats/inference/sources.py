@@ -176,9 +176,9 @@ def read_columns(
         group_parts(guesses)
         mark_repeats(guesses, sheet)
     kinds = {guess.kind for guesses in guessed for guess in guesses}
-    if are_related and kinds.isdisjoint([ANY_NAME, "person_name"]):
-        for source, guesses in zip(given, guessed, strict=True):
-            allow_for_people([] if source.type else guesses)
+    for sheet, source, guesses in zip(sheets, given, guessed, strict=True):
+        if are_related and not source.type:
+            allow_for_people(guesses, sheet.name, not kinds.isdisjoint([ANY_NAME, "person_name"]))
     align_fields(guessed)
     ignore_uninformative(guessed, settings.ruled_fields)
     sources = {}

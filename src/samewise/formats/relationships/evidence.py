@@ -10,17 +10,16 @@ import polars as pl
 
 from samewise.arrays.runs import rank_in_run
 from samewise.arrays.texts import Texts
-from samewise.arrays.types import Ints
 from samewise.formats.columns import Sheet
 from samewise.formats.mapping import Field, feeds_of, name_kind
 from samewise.formats.records import Connections, Records
+from samewise.formats.relationships.roles import types_by_role
 from samewise.formats.table import Table
 from samewise.schema.relationships import OWNERSHIP
-from samewise.schema.settings import TYPE_COLUMN, Column, Settings, Source
+from samewise.schema.settings import Column, Settings, Source
 
 GENERATIONS, PARENT_SHARE = 9, 50
 _ANCESTORS_PER_PARENT = 10
-_TELLING_KINDS = TYPE_COLUMN, "person_name", "birth_date", "gender"
 _SOURCE = " relationships"  # the name of no source, as those are never padded
 _KINDS = {
     "related_people": "related_person",  # who own, direct or work for a company
@@ -83,18 +82,6 @@ def _ancestors(ends: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found).filter(pl.col("holder") != pl.col("subject"))
 
 
-def _with_subjects_as_companies(records: Records, settings: Settings, subjects: Ints) -> Ints:
-    """Nobody owns or directs a person, so that outweighs the looks of a name, but nothing else."""
-    is_firm = np.zeros(len(records), np.bool_)
-    is_firm[subjects[subjects >= 0]] = True
-    for sheet, of_row in zip(records.sheets, records.of_row, strict=True):
-        for header, column in settings.sources[sheet.name].columns.items():
-            if column.kind in _TELLING_KINDS:
-                is_firm[of_row[sheet.columns[header].codes >= 0]] = False
-    company = np.int32(records.types.index("company"))
-    return np.where(is_firm & records.of_type("person"), company, records.type_number)
-
-
 def connected(
     records: Records, settings: Settings, ends: pl.DataFrame, names: pl.DataFrame
 ) -> Records:
@@ -105,7 +92,7 @@ def connected(
     )
     if ends.is_empty():
         return records
-    values = _values(ends, names.cast({"record": pl.Int32}))
+    values = _values(ends, names := names.cast({"record": pl.Int32}))
     order = Texts.of_series(values["value"].str.to_lowercase().str.head(4)).hashes()
     values = values.with_columns(order=order).sort("record", "field", "order", "value")
     runs = values.select(pl.struct("record", "field").rle_id()).to_series().to_numpy()
@@ -118,7 +105,7 @@ def connected(
     inside = pairs[(pairs >= 0).all(axis=1)].astype(np.int32)
     return replace(
         records,
-        type_number=_with_subjects_as_companies(records, settings, ends["subject"].to_numpy()),
+        type_number=types_by_role(records, settings, ends, names),
         connections=Connections(sheet, rows["record"].to_numpy(), inside),
     )
 

@@ -78,9 +78,11 @@ def _scaled(frame: pl.DataFrame, written: Written) -> tuple[pl.DataFrame, list[s
             return frame, [], None
         is_sure = (((totals["low"] - 1).abs() <= ROUNDING / 100) & (totals["len"] > 1)).any()
     if not is_sure:
+        most = max(plain["low"])
         doubt = (
-            f"No plain number among the shares in {written.origin} is above 1, so 0.25 could mean "
-            "25% or 0.25%. Write them with a % sign; as they are, they count as percent."
+            f"No plain number among the shares in {written.origin} is above 1, so {most:g} could "
+            f"mean {100 * most:g}% or {most:g}%. Write them with a % sign; as they are, they count "
+            "as percent."
         )
         return frame, [], doubt
     bounds = (

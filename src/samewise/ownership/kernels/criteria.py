@@ -1,7 +1,7 @@
 """The tests of a beneficial owner, after articles 52 to 54 of the EU's AMLR."""
 
 from samewise.arrays.compiled import helper
-from samewise.arrays.types import Floats, Table
+from samewise.arrays.types import Floats, Ints, Table
 from samewise.ownership.kernels.declarations import flow_to, queue_below
 from samewise.ownership.kernels.flows import choose_figure, flow_from
 from samewise.ownership.kernels.layout import (
@@ -12,8 +12,11 @@ from samewise.ownership.kernels.layout import (
     CONTROLS,
     HIGH,
     INDIRECT,
+    LOW,
     PERSON,
+    RIGHTS_LOW,
     TOLERANCE,
+    UNDECIDED,
 )
 
 _MAJORITY = 0.5 + TOLERANCE
@@ -113,3 +116,27 @@ def apply_tests(nodes: Table, edges: Table, figure: int, threshold: float, matri
                     and _meets(node["flow"], threshold)
                 ):
                     node["tests"][figure], undecided = BY_CONTROLLER, undecided - 1
+
+
+@helper
+def _add_up_twins(parties: Table, nodes: Table, first_of: Ints) -> None:
+    """Each group's first node gets the `tally`, and `first_of` that node plus 1."""
+    for at in range(len(nodes)):
+        group = parties[nodes[at]["party"]]["twin"] - 1
+        nodes[at]["tally"] = 0.0
+        if group >= 0:
+            first = first_of[group] - 1 if first_of[group] else at
+            nodes[first]["tally"] += nodes[at]["shares"][LOW]
+            first_of[group] = first + 1
+
+
+@helper
+def mark_undecided(parties: Table, nodes: Table, threshold: float, first_of: Ints) -> None:
+    """People who fall short, and would not if they were one. `first_of` is zero, and stays so."""
+    _add_up_twins(parties, nodes, first_of)
+    for at in range(len(nodes)):
+        group, tests = parties[nodes[at]["party"]]["twin"] - 1, nodes[at]["tests"]
+        if group >= 0 and not tests[LOW] | tests[RIGHTS_LOW]:
+            nodes[at]["marks"] |= UNDECIDED * _meets(nodes[first_of[group] - 1]["tally"], threshold)
+    for at in range(len(nodes)):
+        first_of[max(parties[nodes[at]["party"]]["twin"] - 1, 0)] = 0

@@ -16,18 +16,21 @@ BY_SHARE, BY_CONTROL, BY_CONTROLLED_HOLDER, BY_CONTROLLER, BY_DECLARATION = 1, 2
 
 # A party's marks are bits in this order, and then one for being a person.
 MARKS = (
-    "unexplained", "over_100", "unknown_share", "disputed_share", "depth", "cycle", "self_owned",
-    "state_owned", "publicly_traded", "sanctioned", "possibly_sanctioned", "pep", "possibly_pep",
+    "unexplained", "over_100", "unknown_share", "disputed_share", "several_lines", "depth", "cycle",
+    "self_owned", "undecided_owner", "state_owned", "publicly_traded", "sanctioned",
+    "possibly_sanctioned", "pep", "possibly_pep",
 )  # fmt: skip
 MARK_COUNT, FIRST_LISTING = len(MARKS), MARKS.index("sanctioned")
-UNEXPLAINED, CUT, CYCLE, SELF_OWNED = (
-    1 << MARKS.index(name) for name in ("unexplained", "depth", "cycle", "self_owned")
+UNEXPLAINED, CUT, CYCLE, SELF_OWNED, UNDECIDED = (
+    1 << MARKS.index(name)
+    for name in ("unexplained", "depth", "cycle", "self_owned", "undecided_owner")
 )
 ABOUT_HOLDERS, PERSON = CUT - 1, 1 << MARK_COUNT
 
 TOLERANCE = 1e-11  # far above rounding errors, and far below the mark of an open bound
 
-PARTY = np.dtype([("first", "i4"), ("end", "i4"), ("marks", "i4"), ("gap", "f8")], align=True)
+# Parties with an undecided match share a `twin`, which is 0 for the others.
+PARTY = np.dtype([*((name, "i4") for name in ("first", "end", "marks", "twin")), ("gap", "f8")])
 LINK = np.dtype([("holder", "i4"), ("traits", "i4"), ("figures", "f8", (FIGURES,))])
 
 _NODE_COUNTS = (

@@ -2,7 +2,7 @@
 
 from samewise.arrays.compiled import helper, kernel
 from samewise.arrays.types import Floats, Ints, Row, Table
-from samewise.ownership.kernels.criteria import apply_tests
+from samewise.ownership.kernels.criteria import apply_tests, mark_undecided
 from samewise.ownership.kernels.declarations import mark_declarations
 from samewise.ownership.kernels.layout import (
     BY_DECLARATION,
@@ -114,6 +114,7 @@ def search(graph: Graph, companies: Ints, rules: Rules, scratch: Scratch, found:
         nodes, edges, marks = scratch.nodes[:size], scratch.edges[:edge_count], 0
         order_blocks(nodes, edges)
         _assess(nodes, edges, rules.threshold, scratch.matrix)
+        mark_undecided(graph.parties, nodes, rules.threshold, scratch.node_of)
         rate_chains(nodes, edges)
         for at in range(size):
             tests = nodes[at]["tests"]

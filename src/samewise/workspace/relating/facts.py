@@ -18,7 +18,7 @@ from samewise.workspace.catalog import Catalog
 from samewise.workspace.contents import json_cells
 from samewise.workspace.reading.entity import entity_asked_for
 from samewise.workspace.relating.graph import Graph
-from samewise.workspace.relating.listings import listings
+from samewise.workspace.relating.listings import listings, undecided_pairs
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among, narrowed
 
@@ -113,6 +113,14 @@ def _with_absent(parties: pl.DataFrame, statements: pl.DataFrame) -> pl.DataFram
     return pl.concat([parties, absent], how="diagonal")
 
 
+def _twins(entities: pl.Series, undecided: set[tuple[int, int]]) -> pl.Series:
+    """The lowest of each entity and its undecided matches, or 0 if it has none."""
+    lowest: dict[int, int] = {}
+    for entity, other in undecided:
+        lowest[entity] = min(lowest.get(entity, entity), other)
+    return pl.Series([lowest.get(entity, 0) for entity in entities.to_list()], dtype=pl.Int64)
+
+
 def _company(catalog: Catalog, reference: str) -> tuple[int, str]:
     entity = catalog.survivor(entity_asked_for(catalog, reference))
     if entity.state != "live":
@@ -139,11 +147,18 @@ def facts_about(
         entities = {company, *(end for end in ends if end > 0)}
     stored = bulk.fetch(catalog.db, *narrowed(catalog.db, _PARTIES, _ENTITIES.number, entities))
     name, id_ = json_cells(stored["golden"], ["name"])["name"], pl.lit(catalog.id_start) + _NUMBER
+    undecided = undecided_pairs(catalog, entities)
     parties = stored.select(
-        "entity", "type", name, id=id_, label=pl.coalesce(name, id_), absence=_NO_TEXT
+        "entity",
+        "type",
+        name,
+        id=id_,
+        label=pl.coalesce(name, id_),
+        absence=_NO_TEXT,
+        twin=_twins(stored["entity"], undecided),
     )
     notes = pl.concat(
-        [listings(graph, entities), _field_faults(catalog, stored, reading, entities)]
+        [listings(graph, entities, undecided), _field_faults(catalog, stored, reading, entities)]
     )
     is_held = pl.col("entity").is_in(statements["subject"].implode())
     companies = (

@@ -119,11 +119,14 @@ class Graph:
         at = positions_in(members["record"].to_numpy(), records)
         return np.append(entities.to_numpy(), 0).take(at)
 
-    def _with_superseded_apart(self, found: pl.DataFrame) -> pl.DataFrame:
-        """A line about a record that is gone, or has a new id, must not add to its successor's."""
+    def _with_origins(self, found: pl.DataFrame) -> pl.DataFrame:
+        """Tell apart the lines that one source has on one holding, by their holders' records.
+
+        A line about a record that is gone, or has a new id, must not add to its successor's.
+        """
         shared = found.filter(repeats(found, ["holder", "subject", "source", "subject_record"]))
         if shared.is_empty():
-            return found
+            return found.with_columns(holder_source=pl.lit(None, pl.Int64))
         ids = rekeyed(self._db)
         records = self.catalog.rows(
             tables.records.c.number, shared["holder_record"].drop_nulls().unique()
@@ -133,7 +136,12 @@ class Graph:
         ]
         own = pl.concat_str("provider", "holder_record", separator=" ", ignore_nulls=True)
         return found.with_columns(
-            provider=pl.when(pl.col("holder_record").is_in(earlier)).then(own).otherwise("provider")
+            provider=pl.when(pl.col("holder_record").is_in(earlier))
+            .then(own)
+            .otherwise("provider"),
+            holder_source=pl.col("holder_record").replace_strict(
+                {r.number: r.source for r in records}, default=None, return_dtype=pl.Int64
+            ),
         )
 
     def _with_absent_holders(self, found: pl.DataFrame) -> pl.DataFrame:
@@ -174,5 +182,5 @@ class Graph:
             subject=held,
         )
         found = found if held.all() else found.filter(held > 0)
-        found = self._with_superseded_apart(found)
+        found = self._with_origins(found)
         return found if holders.all() else self._with_absent_holders(found)

@@ -8,9 +8,10 @@ from functools import cache
 import polars as pl
 import sqlalchemy as sa
 
-from samewise.formats.marks import mark_reader
+from samewise.formats.marks import listing_named, mark_reader
 from samewise.ownership.notes import NOTE
 from samewise.schema.adjudication import KEPT
+from samewise.schema.settings import Source
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.relating.graph import Graph
@@ -42,7 +43,7 @@ _UNDECIDED = [
 ]
 
 
-def _undecided(catalog: Catalog, entities: Collection[int] | None) -> set[tuple[int, int]]:
+def undecided_pairs(catalog: Catalog, entities: Collection[int] | None) -> set[tuple[int, int]]:
     """The pairs that wait for review, or that someone was unsure of, both ways round."""
     queries = (narrowed(catalog.db, query, _MEMBERS.entity, entities) for query in _UNDECIDED)
     pairs = {(a, b) for query in queries for a, b in catalog.db.execute(*query)}
@@ -60,9 +61,13 @@ class _Marks:
         self._catalog, given = graph.catalog, graph.settings.sources
         sources = self._catalog.sources.items()
         self._listings = {
-            n: given[s.name].listing
-            for n, s in sources
-            if s.name in given and given[s.name].listing
+            number: listing
+            for number, own in sources
+            if (
+                listing := given.get(own.name, Source()).listing
+                or listing_named(own.name, own.headers)
+            )
+            in _LISTINGS
         }
         self._readers = {
             h: cache(own) for _, s in sources for h in s.headers if (own := mark_reader(h))
@@ -97,11 +102,12 @@ class _Marks:
         }
 
 
-def listings(graph: Graph, entities: Collection[int] | None) -> pl.DataFrame:
+def listings(
+    graph: Graph, entities: Collection[int] | None, undecided: Collection[tuple[int, int]] = ()
+) -> pl.DataFrame:
     """Rows of `NOTE`. Any live record of an entity counts."""
     if not (marks := _Marks(graph)):
         return NOTE.to_frame()
-    undecided = _undecided(graph.catalog, entities)
     marked = marks.of(None if entities is None else {*entities, *(other for _, other in undecided)})
     notes = [
         (entity, mark, f"{_WORDS[mark]}, according to {records}")
