@@ -6,8 +6,11 @@ source repeats one in 20, some with another figure. The files and the workspace 
 """
 
 import resource
+import sqlite3
 import statistics
 import sys
+from collections import deque
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -107,9 +110,18 @@ def dense(folder):
     print(f"dense graph: {statistics.median(times) * 1000:.0f} ms; first call {times[0]:.2f} s")
 
 
+def owners(workspace, reference):
+    return workspace.ubo(reference).owners
+
+
 def answer(workspace, reference=None, **options):
     found = workspace.ubo(reference, **options)
     return found.owners, found.flags, found.companies
+
+
+def read_holdings(db):
+    with closing(sqlite3.connect(db)) as connection:
+        deque(connection.execute("SELECT * FROM samewise_relationships"), maxlen=0)
 
 
 def main(folder, size, db):
@@ -120,16 +132,17 @@ def main(folder, size, db):
     )
     print(f"load: {command('load', *files, '--db', db):.1f} s")
     dense(folder)
+    floor = seconds(read_holdings, db) if isinstance(db, Path) else 0
+    print(f"only fetching the holdings from SQLite: {floor:.1f} s")
     print(f"all, command with -o: {command('ubo', '--db', db, '-o', folder / 'out'):.1f} s")
     print(f"all, command with --json: {command('ubo', '--db', db, '--json'):.1f} s")
     print(f"one, command: {command('ubo', 'c0', '--db', db):.1f} s")
     with samewise.Workspace(db) as workspace:
         sample = np.random.default_rng(3).integers(0, count, 500)
-        times = np.array([seconds(answer, workspace, f"c{number}") for number in sample]) * 1000
-        print(
-            "one, open: median, 99th percentile, worst in ms:",
-            np.percentile(times, [50, 99, 100]).round(),
-        )
+        for name, ask in (("owners with paths", owners), ("also flags and score", answer)):
+            times = [1000 * seconds(ask, workspace, f"c{number}") for number in sample]
+            figures = np.percentile(times, [50, 95, 99]).round()
+            print(f"one, open, {name}: median, 95th and 99th percentile in ms: {figures}")
         print(f"all, open: {seconds(answer, workspace):.1f} s")
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GiB")
         more = pl.read_csv(files[2], infer_schema=False)[:3_000].iter_slices(1_000)

@@ -11,7 +11,7 @@ from samewise.cli.printing import print_table, say, say_lines
 from samewise.cli.terminal import printable
 from samewise.ownership.analysis import FALLBACK, QUALIFIES
 from samewise.ownership.result import Ownership
-from samewise.schema.shares import percent_words, written
+from samewise.schema.shares import percent_words
 
 _ROWS_SHOWN = 50
 _TREE_LINES = 200
@@ -22,7 +22,7 @@ Links = dict[str, list[dict[str, Any]]]
 
 def _in_words(owners: pl.DataFrame) -> pl.DataFrame:
     return owners.with_columns(
-        share=written(percent_words, owners["share"].fill_null(0), owners["share_max"])
+        share=percent_words(owners["share"].fill_null(0), owners["share_max"])
     )
 
 

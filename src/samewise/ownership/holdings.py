@@ -13,7 +13,7 @@ import polars as pl
 
 from samewise.arrays.hashing import distinct, mixed
 from samewise.schema.relationships import ROUNDING
-from samewise.schema.shares import share_text, written
+from samewise.schema.shares import share_texts
 
 HOLDING = ["subject", "holder", "kind", "interest", "is_indirect"]
 _REGISTER = [
@@ -150,10 +150,6 @@ def disputes_among(statements: pl.DataFrame, holdings: pl.DataFrame) -> pl.DataF
     if not holdings["is_disputed"].any():
         return statements.clear().with_columns(says=pl.lit(""), settled_on=pl.lit(""))
     disputed = holdings.filter("is_disputed")
-    disputed = disputed.select(
-        *HOLDING, settled_on=written(share_text, disputed["low"], disputed["high"])
-    )
+    disputed = disputed.select(*HOLDING, settled_on=share_texts(disputed["low"], disputed["high"]))
     found = statements.drop_nulls("low").join(disputed, on=HOLDING, nulls_equal=True)
-    return found.with_columns(says=written(share_text, found["low"], found["high"])).sort(
-        "home", "number"
-    )
+    return found.with_columns(says=share_texts(found["low"], found["high"])).sort("home", "number")

@@ -8,7 +8,7 @@ from samewise.ownership.holdings import HOLDING, REPORT, citation, repeats
 from samewise.ownership.links import FIGURE_NAMES
 from samewise.ownership.searching import positions
 from samewise.schema.relationships import OWNERSHIP, ROUNDING
-from samewise.schema.shares import percent_words, written
+from samewise.schema.shares import percent_words
 
 NOTE = pl.Schema({"entity": pl.Int64, "flag": pl.String, "note": pl.String})
 _NONE = NOTE.to_frame()
@@ -46,7 +46,7 @@ def with_gaps(parties: pl.DataFrame, links: pl.DataFrame, notes: pl.DataFrame) -
 
 
 def _percent(column: pl.Series) -> pl.Series:
-    return written(percent_words, column, column)
+    return percent_words(column, column)
 
 
 def _gaps(parties: pl.DataFrame) -> pl.DataFrame:
@@ -99,9 +99,7 @@ def _several_lines(statements: pl.DataFrame, parties: pl.DataFrame) -> pl.DataFr
     lines = statements.filter(is_shared, kind=OWNERSHIP).filter(
         pl.col("low").count().over(REPORT) > 0
     )
-    lines = lines.with_columns(
-        says=written(percent_words, lines["low"], lines["high"]).fill_null("unknown")
-    )
+    lines = lines.with_columns(says=percent_words(lines["low"], lines["high"]).fill_null("unknown"))
     said = lines.group_by(REPORT).agg(
         pl.col("says").sort().head(2 * _NAMES_LISTED).str.join(", "), pl.col("low").has_nulls()
     )

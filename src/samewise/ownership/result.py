@@ -15,7 +15,7 @@ from samewise.ownership.risks import flags_of
 from samewise.ownership.searching import as_frame, positions
 from samewise.schema.ownership import OwnershipRules
 from samewise.schema.relationships import DECIMALS, DIRECTORSHIP, OWNERSHIP
-from samewise.schema.shares import percent_words, written
+from samewise.schema.shares import percent_words
 
 _LOW, _HIGH = pl.col("low"), pl.col("high")
 _SHARES = {
@@ -47,8 +47,7 @@ def _in_lists(items: pl.Series, sizes: Longs) -> pl.Series:
 
 def _link_words(links: pl.DataFrame) -> pl.Expr:
     shares, rights = (
-        pl.lit(written(percent_words, links[f"{of}low"], links[f"{of}high"]))
-        for of in ("", "rights_")
+        pl.lit(percent_words(links[f"{of}low"], links[f"{of}high"])) for of in ("", "rights_")
     )
     parts = [
         pl.when(_HAS_SHARES).then(shares),
@@ -76,7 +75,11 @@ class Ownership:
         return {entity: known["id"].gather(parties), name: known["label"].gather(parties)}
 
     def _cited(self, links: pl.DataFrame, kind: str, key: list[str]) -> pl.DataFrame:
-        sources = sources_of(self._analysis.statements.filter(kind=kind), key)
+        statements = self._analysis.statements
+        is_near = np.isin(statements["holder"].to_numpy(), links["holder"].to_numpy())
+        sources = sources_of(
+            statements.filter(is_near & (statements["kind"] == kind).to_numpy()), key
+        )
         links = links.join(sources, on=key, how="left", maintain_order="left")
         holders, subjects = (
             positions(self._analysis.parties, links[end]) for end in ("holder", "subject")
@@ -90,11 +93,13 @@ class Ownership:
             statements="statements",
         )
 
+    def _described(self, links: pl.DataFrame) -> pl.DataFrame:
+        return self._cited(links.with_columns(interest=_link_words(links)), OWNERSHIP, LINK)
+
     @cached_property
     def holdings(self) -> pl.DataFrame:
         """Each link from an `owner` to an `asset` above the companies, with its sources."""
-        links = self._analysis.links
-        return self._cited(links.with_columns(interest=_link_words(links)), OWNERSHIP, LINK)
+        return self._described(self._analysis.links)
 
     @cached_property
     def _steps(self) -> tuple[pl.DataFrame, Longs, pl.DataFrame, Longs]:
@@ -103,7 +108,8 @@ class Ownership:
         A director's path is the directorship.
         """
         analysis, results = self._analysis, self._analysis.results
-        links, paths, steps = self.holdings, as_frame(results.paths), results.steps.astype(np.int64)
+        used, steps = np.unique(results.steps, return_inverse=True)
+        links, paths = self._described(analysis.links[used]), as_frame(results.paths)
         counts, rows = results.owners["paths"], analysis.owners["found"]
         if rows.has_nulls():
             seats = analysis.owners.filter(status=FALLBACK)

@@ -9,7 +9,7 @@ from samewise.ownership.analysis import FALLBACK, QUALIFIES, Analysis
 from samewise.ownership.kernels.layout import CYCLE, FIRST_LISTING, MARKS, SELF_OWNED, UNEXPLAINED
 from samewise.ownership.searching import positions
 from samewise.schema.ownership import OwnershipRules
-from samewise.schema.shares import figure, percent_words, written
+from samewise.schema.shares import figure, percent_words
 
 _OF_FIELDS = ["disputed_field", "missing_field"]
 _ABOUT = ["company", "party"]
@@ -45,7 +45,7 @@ def _of_structure(analysis: Analysis, depth: int) -> pl.DataFrame:
             "low": low,
             "high": high,
             "own": pl.Series(list(map(own_notes.get, MARKS))).gather(findings["mark"]),
-            "standing": written(percent_words, low, high).scatter(np.flatnonzero(~has_share), None),
+            "standing": percent_words(low, high).scatter(np.flatnonzero(~has_share), None),
         }
     )
     found = found.join(analysis.notes, on=["party", "flag"], how="left")

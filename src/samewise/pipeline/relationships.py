@@ -13,7 +13,7 @@ from samewise.formats.relationships.understanding import understood
 from samewise.formats.table import Table
 from samewise.schema.relationships import EMPLOYMENT, ENDED, ROLES
 from samewise.schema.settings import Settings
-from samewise.schema.shares import share_text, written
+from samewise.schema.shares import share_texts
 
 OfRecords = Callable[[pl.Series], pl.Series]
 
@@ -75,7 +75,7 @@ def relationship_table(
         pl.col("kind").replace(ROLES),
         *end("subject", "holder"),
         pl.when("is_indirect").then("indirect " + pl.col("interest")).otherwise("interest"),
-        written(share_text, statements["low"], statements["high"]),
+        share_texts(statements["low"], statements["high"]),
         pl.col("role"),
         pl.col("since"),
         pl.col("until").replace(ENDED, "ended"),

@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from samewise.schema.relationships import DECIMALS, OPEN_BOUND
 
+_Bounds = NDArray[np.float64]
 
-def figure(percent: float, decimals: int = DECIMALS) -> str:
-    return f"{percent:.{decimals}f}".rstrip("0").removesuffix(".")
+
+def figure(percent: float) -> str:
+    return f"{percent:.{DECIMALS}f}".rstrip("0").removesuffix(".")
 
 
 def is_open(bound: float) -> bool:
@@ -24,21 +27,31 @@ def share_text(low: float, high: float) -> str:
     return f"{'>' * is_open(low)}{figure(low)}-{'<' * is_open(high)}{figure(high)}"
 
 
-def percent_words(low: float, high: float) -> str:
-    """For people to read: "28.57%", "25-50%" or "up to 40%". No rounding makes a whole number."""
-    least, most = (
-        figure(bound) if "." not in (short := figure(bound, 2)) else short for bound in (low, high)
-    )
+def _percent_words(low: float, high: float) -> str:
+    least, most = figure(low), figure(high)
     if least == most:
         return f"{least}%"
     return f"up to {most}%" if least == "0" else f"{least}-{most}%"
 
 
-def written(write: Callable[[float, float], str], low: pl.Series, high: pl.Series) -> pl.Series:
+def _written(write: Callable[[float, float], str], low: _Bounds, high: _Bounds) -> pl.Series:
     """Each different pair is written once. Null where a bound is."""
-    bounds = low.cast(pl.Float64).to_numpy() + 1j * high.cast(pl.Float64).to_numpy()
-    pairs, at = np.unique(bounds, return_inverse=True)
-    texts = [
-        write(pair.real, pair.imag) if not cmath.isnan(pair) else None for pair in pairs.tolist()
-    ]
+    pairs, at = np.unique(low + 1j * high, return_inverse=True)
+    texts = [None if cmath.isnan(pair) else write(pair.real, pair.imag) for pair in pairs.tolist()]
     return pl.Series(texts, dtype=pl.String).gather(at)
+
+
+def share_texts(low: pl.Series, high: pl.Series) -> pl.Series:
+    return _written(share_text, low.to_numpy(), high.to_numpy())
+
+
+def _shortened(bounds: pl.Series) -> _Bounds:
+    """To two decimals, unless that would make 24.999 look like 25."""
+    exact = bounds.to_numpy().round(DECIMALS)
+    short = exact.round(2)
+    return np.where(short == short.round(), exact, short)
+
+
+def percent_words(low: pl.Series, high: pl.Series) -> pl.Series:
+    """For people to read: "28.57%", "25-50%" or "up to 40%"."""
+    return _written(_percent_words, _shortened(low), _shortened(high))

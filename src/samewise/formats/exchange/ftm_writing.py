@@ -11,7 +11,7 @@ from samewise.formats.exchange.ftm_reading import EDGES
 from samewise.formats.exchange.parties import REFERENTS, SCHEMA
 from samewise.formats.exchange.resolved import Resolved
 from samewise.schema.relationships import ENDED, OWNERSHIP, SHARES
-from samewise.schema.shares import share_text, written
+from samewise.schema.shares import share_texts
 
 START = b'{"id": "'
 _SCHEMAS = {edge.kind: schema for schema, edge in reversed(EDGES.items())}
@@ -54,7 +54,7 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
         pl.when("is_declared").then(pl.lit("beneficial")),
     ]
     stated = {
-        "percentage": pl.lit(written(share_text, relationships["low"], relationships["high"])),
+        "percentage": pl.lit(share_texts(relationships["low"], relationships["high"])),
         "ownershipType": pl.when(~is_plain & (pl.col("kind") == OWNERSHIP)).then(
             pl.concat_str(*words, "interest", separator=" ", ignore_nulls=True)
         ),

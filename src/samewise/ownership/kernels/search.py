@@ -33,10 +33,10 @@ _MOST_FINDINGS, _MOST_LISTINGS = 5, 100  # of one mark, for one company
 @helper
 def _first_alike(edges: Table, figure: int) -> int:
     for earlier in range(figure):
-        is_alike = True
-        for edge in edges:
-            is_alike &= edge["figures"][earlier] == edge["figures"][figure]
-        if is_alike:
+        at = 0
+        while at < len(edges) and edges[at]["figures"][earlier] == edges[at]["figures"][figure]:
+            at += 1
+        if at == len(edges):
             return earlier
     return figure
 
