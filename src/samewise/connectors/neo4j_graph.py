@@ -53,16 +53,23 @@ class Neo4jGraph:
         self._run("UNWIND $ids AS id MATCH (n:Entity {id: id}) DETACH DELETE n", ids=ids)
 
     def put_entities(self, entity_type: str, properties: Rows) -> None:
-        self._run(
-            "UNWIND $ids AS id MATCH (n:Entity {id: id}) WHERE n.type <> $type DETACH DELETE n",
-            ids=[own["id"] for own in properties],
-            type=entity_type,
-        )
+        """Not by MERGE, which some servers answer with a scan when it names two labels."""
+        query = "UNWIND $ids AS id MATCH (n:Entity {id: id}) RETURN n.id, n.type"
+        types = dict(map(tuple, self._run(query, ids=[own["id"] for own in properties])))
+        if retyped := [id_ for id_, own in types.items() if own != entity_type]:
+            self.remove(retyped)
         labels = _LABELS.get(entity_type, "Entity")
-        self._run(
-            f"UNWIND $rows AS row MERGE (n:{labels} {{id: row.id}}) SET n = row",
-            rows=[own | {"workspace": self._workspace} for own in properties],
-        )
+        for is_known, node in (
+            (True, "MATCH (n:Entity {id: row.id})"),
+            (False, f"CREATE (n:{labels} {{id: row.id}})"),
+        ):
+            rows = [
+                own | {"workspace": self._workspace}
+                for own in properties
+                if (types.get(own["id"]) == entity_type) == is_known
+            ]
+            if rows:
+                self._run(f"UNWIND $rows AS row {node} SET n = row", rows=rows)
 
     def drop_edges(self, ids: list[str], *, inward: bool) -> None:
         edge = f"<-[r:{_ANY_EDGE}]-" if inward else f"-[r:{_ANY_EDGE}]->"
