@@ -166,7 +166,7 @@ def peer():
     """Imports another project's package, which only the group `peers` installs."""
 
     def imported(name):
-        if not (os.environ.get("CI") or importlib.util.find_spec(name)):
+        if not (os.environ.get("CI") or importlib.util.find_spec(name.partition(".")[0])):
             pytest.skip(f"{name} is not installed; it is in the dependency group `peers`")
         return importlib.import_module(name)
 
