@@ -13,7 +13,7 @@ import neo4j
 import pytest
 
 import samewise
-from samewise.connectors.neo4j_graph import Neo4jGraph
+from samewise.connectors.neo4j_graph import Neo4jGraph, opened_graph
 
 AUTH = "root", "test-password"
 SERVER = """
@@ -158,3 +158,13 @@ def test_errors_name_the_cause_and_no_password(ws, group, bolt):
             with pytest.raises(samewise.OutputError) as caught:
                 ws.sync(uri, auth=("root", "hunter2"))
             assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("uri", ["bolt://", "bolt://:7687", "localhost"])
+def test_an_address_needs_a_host(uri, monkeypatch):
+    monkeypatch.setattr(neo4j.GraphDatabase, "driver", lambda *_, **__: pytest.fail("connected"))
+    with (
+        pytest.raises(samewise.OutputError, match="no Neo4j address"),
+        opened_graph(uri, None, None, "w"),
+    ):
+        pass

@@ -1,6 +1,7 @@
 """Mirror a workspace in Neo4j. Users' text goes into queries only as parameters."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -97,6 +98,9 @@ def opened_graph(
         ) from error
     if "@" in uri:
         raise OutputError("give the login in NEO4J_USERNAME and NEO4J_PASSWORD, and not in the URI")
+    no_address = OutputError(f"{uri!r} is no Neo4j address such as bolt://localhost:7687")
+    if not re.match(r"[\w+]+://[^\s:/?#]", uri):  # the driver would assume a host
+        raise no_address
     if auth is None and "NEO4J_PASSWORD" in os.environ:
         auth = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"]
     failures = neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError
@@ -106,7 +110,7 @@ def opened_graph(
             notifications_min_severity="OFF",
         )  # fmt: skip
     except (*failures, ValueError) as error:
-        raise OutputError(f"{uri!r} is no Neo4j address such as bolt://localhost:7687") from error
+        raise no_address from error
     try:
         with driver:
             driver.verify_connectivity()
