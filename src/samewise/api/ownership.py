@@ -24,7 +24,7 @@ _PATHS_FOR_ONE, _PATHS_FOR_ALL = 25, 3
 def _day_of(as_of: str | dt.date | None) -> dt.date:
     if not isinstance(as_of, str):
         return dt.date.fromordinal((as_of or dt.date.today()).toordinal())
-    if order_votes([as_of])[2] or not (day := iso_day(as_of, is_end=True)):
+    if order_votes([as_of]).either or not (day := iso_day(as_of, is_end=True)):
         raise InputError(f"{as_of!r} is no date that reads only one way; write it as 2024-03-31")
     return dt.date.fromisoformat(day)
 

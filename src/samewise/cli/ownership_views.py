@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from samewise.cli.printing import print_table, say, say_lines
+from samewise.cli.printing import print_section, say, say_lines
 from samewise.cli.terminal import printable
 from samewise.ownership.analysis import FALLBACK, QUALIFIES
 from samewise.ownership.result import Ownership
@@ -105,13 +105,8 @@ def _print_tree(found: Ownership, company: str) -> None:
 
 
 def _print_rows(title: str, rows: pl.DataFrame) -> None:
-    if rows.height:
-        say("")
-        say(
-            title + (f" ({_ROWS_SHOWN} of {rows.height:,})" if rows.height > _ROWS_SHOWN else ""),
-            "bold",
-        )
-        print_table(rows.columns, rows.head(_ROWS_SHOWN).cast(pl.String).fill_null("").rows())
+    shown = rows.head(_ROWS_SHOWN).cast(pl.String).fill_null("").rows()
+    print_section(title, rows.columns, shown, rows.height)
 
 
 def print_company(found: Ownership) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -37,6 +37,16 @@ def print_table(headers: list[str], rows: Iterable[Iterable[str]]) -> None:
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     _console().print(table)
+
+
+def print_section(
+    title: str, headers: list[str], rows: Sequence[Sequence[str]], total: int
+) -> None:
+    """`rows` are the first of `total`. Without any, nothing is printed."""
+    if rows:
+        say("")
+        say(title if len(rows) >= total else f"{title} ({len(rows):,} of {total:,})", "bold")
+        print_table(headers, rows)
 
 
 def short(text: str, limit: int = 40) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from samewise.api.workspace import Workspace
 from samewise.cli.llm_views import print_consultation
-from samewise.cli.printing import print_table, print_warnings, say, short
+from samewise.cli.printing import print_section, print_table, print_warnings, say, short
 from samewise.workspace.reading.claims import Claim
 from samewise.workspace.reading.entity import Entity, Relationship
 from samewise.workspace.reading.feed import Event
@@ -116,11 +116,7 @@ def print_export(summary: ExportSummary, folder: Path) -> None:
 
 
 def _section(title: str, headers: list[str], rows: Sequence[Sequence[str]], total: int = 0) -> None:
-    if rows:
-        shown, total = rows[:_ROWS_SHOWN] if not total else rows, total or len(rows)
-        say("")
-        say(title if len(shown) >= total else f"{title} ({len(shown):,} of {total:,})", "bold")
-        print_table(headers, shown)
+    print_section(title, headers, rows if total else rows[:_ROWS_SHOWN], total or len(rows))
 
 
 def _print_mutations(title: str, mutations: list[Mutation], total: int = 0) -> None:

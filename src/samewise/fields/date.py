@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,8 +55,24 @@ def _clean(cells: Texts, column: Column) -> tuple[Words, ...]:
     return (Words.of(_digits(cell, order, latest) for cell in cells.strings()),)
 
 
-def order_votes(cells: Iterable[str]) -> tuple[int, int, int]:
+class OrderVotes(NamedTuple):
     """How many cells can only be day first, only month first, or either."""
+
+    day_first: int
+    month_first: int
+    either: int
+
+    @property
+    def order(self) -> Order:
+        return "mdy" if self.month_first > self.day_first else "dmy"
+
+    @property
+    def is_unsure(self) -> bool:
+        fewer, more = sorted([self.day_first, self.month_first])
+        return self.either > 0 and fewer * 10 >= more
+
+
+def order_votes(cells: Iterable[str]) -> OrderVotes:
     day_first = month_first = either = 0
     for cell in cells:
         numbers = numbers_of(pieces_of(cell))
@@ -64,7 +81,7 @@ def order_votes(cells: Iterable[str]) -> tuple[int, int, int]:
             day_first += first > 12 >= second
             month_first += second > 12 >= first
             either += first != second and max(first, second) <= 12
-    return day_first, month_first, either
+    return OrderVotes(day_first, month_first, either)
 
 
 def years_of(sample: Sample) -> list[int]:

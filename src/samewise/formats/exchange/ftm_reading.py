@@ -195,12 +195,10 @@ def read_ftm(objects: Iterator[Placed], origin: str) -> Table:
             statements += _statements(id_, entity, current)
         elif about := _describes_party(entity):
             for party in (current.get(own, own) for own in about[0]):
-                if (
-                    party in parties or party not in entities
-                ):  # or else a fragment of another file's
-                    parties.setdefault(party, _Entity(entity.place, "LegalEntity", "")).add(
-                        *about[1:]
-                    )
+                is_elsewhere = party not in entities  # another file has the rest of it
+                if party in parties or is_elsewhere:
+                    fragment = _Entity(entity.place, "LegalEntity", "")
+                    parties.setdefault(party, fragment).add(*about[1:])
         elif id_ in parties:
             statements += (
                 {"row": entity.place, "kind": OWNERSHIP, "subject_ref": id_}
@@ -212,5 +210,5 @@ def read_ftm(objects: Iterator[Placed], origin: str) -> Table:
     table = graph_table(
         {i: _party(own, entities) for i, own in parties.items()}, statements, origin
     )
-    counts = ", ".join(f"{count:,} {schema[:60]}" for schema, count in (+skipped).most_common(9))
+    counts = ", ".join(f"{count:,} {schema[:60]}" for schema, count in skipped.most_common(9))
     return table.noting(f"skipped {counts}") if counts else table

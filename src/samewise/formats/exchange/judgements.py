@@ -56,14 +56,10 @@ def read_judgements(path: Path) -> Placed | None:
         text = read_text(path)
         if text.lstrip()[:40].replace(" ", "").startswith('["'):
             return _from_lines(text, path)
-    table = read_file(path)[0]
-    frame = (
-        table.frame.rename(field_name)
-        if {*_COLUMNS} <= {*map(field_name, table.frame.columns)}
-        else None
-    )
-    if frame is None:
+    frame = read_file(path)[0].frame
+    if not {*_COLUMNS} <= {*map(field_name, frame.columns)}:
         return None
+    frame = frame.rename(field_name)
     deleted = frame["deleted_at"] if "deleted_at" in frame else [None] * frame.height
     rows = enumerate(zip(frame.select(_COLUMNS).iter_rows(), deleted, strict=True), 1)
     return [_checked(cells, f"{path}, row {row:,}") for row, (cells, when) in rows if not when]

@@ -101,23 +101,20 @@ def _with_date_order(column: Column, guess: Guess, where: str, warnings: list[st
         return column
     if not guess.sample.share_matching(r"\d\d?\D\d\d?\D.*|\d{7,8}(\.0)?"):
         return column
-    day_first, month_first, either = order_votes(
-        v for v, _ in guess.cells.commonest(_DATES_FOR_ORDER)
-    )
-    if not (day_first or month_first or either):
+    votes = order_votes(v for v, _ in guess.cells.commonest(_DATES_FOR_ORDER))
+    if not any(votes):
         return column
-    order = "mdy" if month_first > day_first else "dmy"
-    if either and min(day_first, month_first) * 10 >= max(day_first, month_first):
+    if votes.is_unsure:
         cause = (
             "mixes day-first and month-first dates"
-            if day_first
+            if votes.day_first
             else "could be day first or month first"
         )
         warnings.append(
-            f"{where} {cause}; {counted(either, 'date')} that fit both were read as {order}. "
-            "Set `order` in the settings if that is wrong."
+            f"{where} {cause}; {counted(votes.either, 'date')} that fit both were read as "
+            f"{votes.order}. Set `order` in the settings if that is wrong."
         )
-    return column.model_copy(update={"order": order})
+    return column.model_copy(update={"order": votes.order})
 
 
 def _guesses(sheet: Sheet, source: Source) -> list[Guess]:

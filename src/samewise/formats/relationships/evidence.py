@@ -70,10 +70,9 @@ def _ancestors(ends: pl.DataFrame) -> pl.DataFrame:
     """`holder, subject`: the parents of parents, for as long as they stay few."""
     parents = ends.filter("is_parent")["holder", "subject"].unique()
     found, latest = [parents.clear()], parents
+    parent_counts = parents["subject"].value_counts()
     for _ in range(GENERATIONS):
-        fan_out = latest.join(
-            parents["subject"].value_counts(), left_on="holder", right_on="subject"
-        )
+        fan_out = latest.join(parent_counts, left_on="holder", right_on="subject")
         if not 0 < fan_out["count"].cast(pl.Int64).sum() <= _ANCESTORS_PER_PARENT * parents.height:
             break
         latest = latest.join(parents, left_on="holder", right_on="subject")

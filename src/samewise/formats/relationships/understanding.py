@@ -106,23 +106,21 @@ def iso_day(text: str, order: Order = "dmy", *, is_end: bool = False) -> str | N
 
 def _with_days(frame: pl.DataFrame, origin: str) -> tuple[pl.DataFrame, list[str]]:
     cells = {name: frame[name].drop_nulls().unique().to_list() for name in ("start", "end")}
-    day_first, month_first, either = order_votes({*cells["start"], *cells["end"]})
-    order: Order = "mdy" if month_first > day_first else "dmy"
+    votes = order_votes({*cells["start"], *cells["end"]})
     frame = frame.with_columns(
         pl.col(name)
         .replace_strict(
-            own, [iso_day(cell, order, is_end=name == "end") for cell in own], default=None
+            own, [iso_day(cell, votes.order, is_end=name == "end") for cell in own], default=None
         )
         .cast(pl.String)
         .alias(f"{name}_day")
         for name, own in cells.items()
     )
-    is_unsure = either and min(day_first, month_first) * 10 >= max(day_first, month_first)
     warning = (
         f"The dates in {origin} could be day first or month first; those that fit both were read "
-        f"as {order}. Write them as 2024-03-31 if that is wrong."
+        f"as {votes.order}. Write them as 2024-03-31 if that is wrong."
     )
-    return frame, [warning] * bool(is_unsure)
+    return frame, [warning] if votes.is_unsure else []
 
 
 def _is_unfit(name: str) -> pl.Expr:

@@ -119,13 +119,11 @@ def _stated(catalog: Catalog, row: Row) -> tuple[_End, str, _End, dict[str, Any]
         "interest": f"indirect {row.interest}"
         if row.is_indirect and row.interest
         else row.interest,
-        **{
-            "share": low,
-            "share_max": high,
-            "position": row.role,
-            "start": row.since,
-            "end": row.until,
-        },
+        "share": low,
+        "share_max": high,
+        "position": row.role,
+        "start": row.since,
+        "end": row.until,
     }
     record, target = ends[::-1] if row.kind == EMPLOYMENT else ends
     return record, ROLES[row.kind], target, details
