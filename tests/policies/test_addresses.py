@@ -129,6 +129,13 @@ def test_policy_files_are_written_and_do_not_outlive_their_run(numbered, tmp_pat
     assert (tmp_path / "addresses.csv").read_text() == "mine"
 
 
+@pytest.mark.parametrize("text", ["", "entity,place", "[ ]"])
+def test_a_users_short_file_is_not_taken_for_an_earlier_result(numbered, tmp_path, text):
+    (tmp_path / "addresses.csv").write_text(text)
+    samewise.resolve(numbered(HEADER, "Ulmros,1 Quay Road,Leeds")).write(tmp_path)
+    assert (tmp_path / "addresses.csv").read_text() == text
+
+
 @pytest.mark.parametrize("street", ["1 Main St,Springfield,", ",Springfield,", ",,62701"])
 def test_a_different_region_or_country_is_another_place(numbered, street):
     rows = (f"Ulmros,{street},{rest},nl" for rest in ("IL,US", "IL,US", "MA,US", "IL,CA"))

@@ -38,18 +38,19 @@ def policy_tables(settings: Settings) -> list[str]:
     return ["addresses"] * bool(settings.addresses) + ["kept"] * keeps
 
 
-def _starts_with(path: Path, start: bytes) -> bool:
+def _head(path: Path, size: int) -> bytes:
     with path.open("rb") as file:
-        head = file.read(len(start))
-    return start.startswith(head) or head.split() == [b"[", b"]"]  # or it holds nothing
+        return file.read(size)
 
 
 def _is_own(path: Path) -> bool:
-    return (
-        path.is_file()
-        and path.stat().st_size > 0
-        and _starts_with(path, _OPTIONAL_FILES[path.name])
-    )
+    start = _OPTIONAL_FILES[path.name]
+    return path.is_file() and _head(path, len(start)) == start
+
+
+def _is_earlier_export(path: Path, start: bytes) -> bool:
+    head = _head(path, len(start))
+    return start.startswith(head) or head.split() == [b"[", b"]"]  # or it holds nothing
 
 
 def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] = ()) -> None:
@@ -124,6 +125,6 @@ def write_files(
 ) -> None:
     """Add files to a folder. Only one with this `start` counts as an earlier result to replace."""
     for target in (folder / name for name in files):
-        if target.exists() and not (target.is_file() and _starts_with(target, start)):
+        if target.exists() and not (target.is_file() and _is_earlier_export(target, start)):
             raise OutputError(f"{target} is no earlier result; choose another place")
     write_folder(folder, files, guard_cells=True, outdated=())
