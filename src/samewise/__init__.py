@@ -13,6 +13,7 @@ from samewise.schema.errors import (
     InputError,
     OutputError,
     SamewiseError,
+    ServiceError,
     SettingsError,
     WorkspaceError,
 )
@@ -20,16 +21,19 @@ from samewise.schema.errors import (
 if TYPE_CHECKING:
     from samewise.api.cleaning import clean_record
     from samewise.api.evaluation import Evaluation, evaluate
+    from samewise.api.leads import Leads, leads, publish
     from samewise.api.names import compare_names
     from samewise.api.profiling import Profile, profile
     from samewise.api.resolving import editions, explain, resolve
     from samewise.api.result import Result
+    from samewise.api.succession import fetch, successors, suggest
     from samewise.api.workspace import Workspace
     from samewise.formats.dataset import Dataset
     from samewise.ownership.result import Ownership
     from samewise.pipeline.explanation import Explanation
     from samewise.schema.presets import preset
     from samewise.schema.settings import Settings
+    from samewise.schema.sweep import SweepSettings
     from samewise.workspace.reports import Report
 
 __all__ = [
@@ -39,14 +43,17 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "InputError",
+    "Leads",
     "OutputError",
     "Ownership",
     "Profile",
     "Report",
     "Result",
     "SamewiseError",
+    "ServiceError",
     "Settings",
     "SettingsError",
+    "SweepSettings",
     "Workspace",
     "WorkspaceError",
     "clean_record",
@@ -54,9 +61,14 @@ __all__ = [
     "editions",
     "evaluate",
     "explain",
+    "fetch",
+    "leads",
     "preset",
     "profile",
+    "publish",
     "resolve",
+    "successors",
+    "suggest",
 ]
 
 # Loaded on first use, because Polars and Numba take most of a second to import.
@@ -64,20 +76,27 @@ _HOMES = {
     "Dataset": "formats.dataset",
     "Evaluation": "api.evaluation",
     "Explanation": "pipeline.explanation",
+    "Leads": "api.leads",
     "Ownership": "ownership.result",
     "Profile": "api.profiling",
     "Report": "workspace.reports",
     "Result": "api.result",
     "Settings": "schema.settings",
+    "SweepSettings": "schema.sweep",
     "Workspace": "api.workspace",
     "clean_record": "api.cleaning",
     "compare_names": "api.names",
     "editions": "api.resolving",
     "evaluate": "api.evaluation",
     "explain": "api.resolving",
+    "fetch": "api.succession",
+    "leads": "api.leads",
     "preset": "schema.presets",
     "profile": "api.profiling",
+    "publish": "api.leads",
     "resolve": "api.resolving",
+    "successors": "api.succession",
+    "suggest": "api.succession",
 }
 
 

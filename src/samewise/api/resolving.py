@@ -58,7 +58,7 @@ def resolve(
             return Result(job, files, report)
         from samewise.llm.adjudicator import LlmAdjudicator
 
-        asking = job.settings.llm_with(llm_budget)
+        asking = job.settings.llm.with_budget(llm_budget)
         return Result(job, files, report, LlmAdjudicator(asking, report, dry_run=llm_dry_run))
 
 

@@ -21,7 +21,7 @@ from samewise.pipeline.job import Job
 from samewise.pipeline.population import resolve_populations
 from samewise.pipeline.relationships import no_relationships, relate, relationship_table
 from samewise.pipeline.summary import Summary, summarise
-from samewise.schema.adjudication import Adjudicator
+from samewise.schema.adjudication import Adjudicator, Answer
 from samewise.schema.progress import Progress
 from samewise.schema.settings import EntityType, Settings
 
@@ -51,7 +51,7 @@ class Result:
         from samewise.llm.cache import file_cache
 
         records, settings = self._records, self.settings
-        with file_cache() as cache:
+        with file_cache(Answer) as cache:
             found = adjudicate(records, self._populations, settings, adjudicator, cache)
         self._populations = [after_verdicts(p, records, found, settings) for p in self._populations]
         return found

@@ -20,6 +20,7 @@ from samewise.workspace.reports import Report, report_of
 from samewise.workspace.store.database import Database
 
 if TYPE_CHECKING:
+    from samewise.api.leads import Leads
     from samewise.ownership.result import Ownership
     from samewise.pipeline.editions import Editions
     from samewise.pipeline.explanation import Explanation
@@ -197,7 +198,7 @@ class Workspace:
 
         with self._catalog() as catalog:
             reading = stored_settings(catalog.db)[1]
-            llm = LlmAdjudicator(reading.llm_with(budget), self._progress, dry_run=dry_run)
+            llm = LlmAdjudicator(reading.llm.with_budget(budget), self._progress, dry_run=dry_run)
             asked = adjudicating.open_questions(catalog, reading)
             answers = adjudicating.stored_answers(catalog.db)
         questions, report = [own.question for own in asked], Report(None, dry_run=dry_run)
@@ -324,6 +325,34 @@ class Workspace:
         if folder is not None:
             write_owners(found, Path(folder))
         return found
+
+    def keep_leads(self, found: "Leads", *, why: str | None = None) -> Report:
+        """Store what `successors` found, in place of earlier leads. Verdicts stay."""
+        from samewise.workspace.leads import save_leads
+
+        if found.summary is None:
+            raise InputError("only the leads of a whole sweep can be kept, and not some of them")
+        with self._operation(why, may_create=True) as op:
+            save_leads(op, found.pairs, found.summary)
+            return report_of(op)
+
+    def leads(self, *, verdict: str | None = None, **filters: Any) -> "Leads":
+        """The stored leads, or those with one verdict, narrowed as by `Leads.filter`."""
+        from samewise.api.leads import Leads
+        from samewise.workspace.leads import read_leads
+
+        with self._catalog() as catalog:
+            return Leads(read_leads(catalog.db, verdict)).filter(**filters)
+
+    def judge(
+        self, predecessor: str | int, successor: str | int, verdict: str, *, why: str | None = None
+    ) -> Report:
+        """Mark a lead as "confirmed", "dismissed" or "open" again. It merges nothing."""
+        from samewise.workspace.leads import judge_lead, lead_verdict
+
+        with self._operation(why) as op:
+            judge_lead(op, str(predecessor), str(successor), lead_verdict(verdict))
+            return report_of(op)
 
     def editions(
         self, *, by: str | None = None, between: tuple[str, str] | None = None

@@ -4,6 +4,11 @@ from samewise.cli.printing import print_warnings, say
 from samewise.schema.adjudication import Consultation, Verdict
 
 
+def print_failures(found: Consultation, consequence: str) -> None:
+    if causes := ", ".join(f"{cause} ({count:,})" for cause, count in found.failures.items()):
+        print_warnings([f"Some calls failed, and {consequence}: {causes}."])
+
+
 def print_consultation(found: Consultation) -> None:
     heading = (
         f"Pairs for the LLM: {found.pairs:,}, of which it has answered {found.cached:,} before."
@@ -15,8 +20,7 @@ def print_consultation(found: Consultation) -> None:
         f"{heading} Calls: {found.calls:,}. Same: {found.same:,}. Different: {found.different:,}. "
         f"Unsure: {found.unsure:,}. Not asked: {found.unasked:,}."
     )
-    if causes := ", ".join(f"{cause} ({count:,})" for cause, count in found.failures.items()):
-        print_warnings([f"Some calls failed, and their pairs stay in review: {causes}."])
+    print_failures(found, "their pairs stay in review")
 
 
 def print_verdict(verdict: Verdict) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import samewise
-from samewise.cli import ownership_commands, workspace_commands
+from samewise.cli import ownership_commands, successor_commands, workspace_commands
 from samewise.cli.options import (
     DEFAULT_DB,
     Budget,
@@ -181,7 +181,10 @@ def editions(
 
 @app.command()
 def preset(
-    name: Annotated[str, typer.Argument(help="kyc or exhibitors.")], as_json: Json = False
+    name: Annotated[
+        str, typer.Argument(help="kyc, exhibitors, or for `successors` fmcsa, classic or register.")
+    ],
+    as_json: Json = False,
 ) -> None:
     """Print a preset, to save, edit and pass as --config.
 
@@ -227,6 +230,7 @@ def evaluate(
 
 app.add_typer(workspace_commands.app)
 app.add_typer(ownership_commands.app)
+app.add_typer(successor_commands.app)
 
 
 def run() -> None:

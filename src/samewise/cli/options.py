@@ -40,4 +40,9 @@ Db = Annotated[
         "--db", metavar="DB", envvar="SAMEWISE_DB", help="A file path or a postgresql:// URL."
     ),
 ]
+User = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", envvar="SAMEWISE_USER", help="Whom the log names."),
+]
+Why = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the log.")]
 DEFAULT_DB = "samewise.db"

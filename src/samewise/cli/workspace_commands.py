@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import samewise
-from samewise.cli.options import DEFAULT_DB, Budget, Config, Db, Files, Json, Out, Preset
+from samewise.cli.options import DEFAULT_DB, Budget, Config, Db, Files, Json, Out, Preset, User, Why
 from samewise.cli.terminal import ProgressLines
 
 if TYPE_CHECKING:
@@ -16,11 +16,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Record = Annotated[str, typer.Argument(metavar="REF", help="A record, as SOURCE:ID.")]
-User = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", envvar="SAMEWISE_USER", help="Whom the log names."),
-]
-Why = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the log.")]
 Mutation = Annotated[int, typer.Argument(help="Its number in `queue`.")]
 
 _LATEST_EVENTS = 50

@@ -40,6 +40,26 @@ def code_words(store: Store, slot: EncodedSlot) -> Longs:
     return numbered.hashes.copy()
 
 
+def count_words(store: Store, slot: EncodedSlot, word_count: int, holders: Ints) -> Counts:
+    """From the holders of each of the slot's values, once `code_words` has numbered the words."""
+    word_holders = np.zeros(word_count, np.int32)
+    if word_count:
+        values = store.values[slot.values.start : slot.values.stop]
+        count_word_holders(store.words, values, holders, word_holders)
+    return Counts(holders, word_holders, int(holders.sum()) + UNSEEN)
+
+
+def rate_values(
+    store: Store, slot: EncodedSlot, counts: Counts, uniqueness: int, own: tuple[int, int]
+) -> None:
+    if len(counts.word_holders):
+        values = store.values[slot.values.start : slot.values.stop]
+        rate_slot(
+            store.words, values, counts.holders, counts.population, uniqueness, own,
+            counts.word_holders,
+        )  # fmt: skip
+
+
 def _own_holders(prior: Prior) -> tuple[int, int]:
     """The two being compared; more if it is meant to be unique, as they are likely one."""
     if prior.role & IDENTIFIES:
@@ -75,23 +95,12 @@ class Rater:
         in_parallel(lambda at: self._rate_slot(at, counts[at]), range(len(counts)))
 
     def _count_slot(self, at: int, all_holders: Ints) -> Counts:
-        store, values = self._packed.store, self._packed.slots[at].values
-        own = slice(values.start, values.stop)
-        holders = all_holders[own].copy()
-        word_holders = np.zeros(len(self.vocabularies[at]), np.int32)
-        if len(word_holders):
-            count_word_holders(store.words, store.values[own], holders, word_holders)
-        return Counts(holders, word_holders, int(holders.sum()) + UNSEEN)
+        slot = self._packed.slots[at]
+        holders = all_holders[slot.values.start : slot.values.stop].copy()
+        return count_words(self._packed.store, slot, len(self.vocabularies[at]), holders)
 
     def _rate_slot(self, at: int, counts: Counts) -> None:
-        store, slot = self._packed.store, self._packed.slots[at]
-        if len(counts.word_holders):
-            rate_slot(
-                store.words,
-                store.values[slot.values.start : slot.values.stop],
-                counts.holders,
-                counts.population,
-                slot.prior.uniqueness,
-                _own_holders(slot.prior),
-                counts.word_holders,
-            )
+        slot = self._packed.slots[at]
+        rate_values(
+            self._packed.store, slot, counts, slot.prior.uniqueness, _own_holders(slot.prior)
+        )

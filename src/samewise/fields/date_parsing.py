@@ -12,7 +12,7 @@ Date = tuple[int, int, int]  # year, month and day; 0 where unknown
 
 _EARLIEST_YEAR = 1300
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
-_TIME = re.compile(r"[t\s]+\d{1,2}:\d\d.*")
+_TIME = re.compile(r"[t\s]+\d{1,2}:\d\d.*|(?<=^\d{8}) \d{3,6}$")
 _PIECE = re.compile(r"\d+|[a-z]{3,}|(?<![a-z])[x?]{2}")
 
 

@@ -120,11 +120,20 @@ def write_folder(
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def write_files(
-    folder: Path, files: Mapping[str, Content | Callable[[], Content]], start: bytes
-) -> None:
-    """Add files to a folder. Only one with this `start` counts as an earlier result to replace."""
-    for target in (folder / name for name in files):
+def check_replaceable(folder: Path, starts: Mapping[str, bytes]) -> None:
+    """Only a file that starts as `starts` says counts as an earlier result to replace."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(f"{folder} is a file; the results need a folder")
+    for target, start in ((folder / name, start) for name, start in starts.items()):
         if target.exists() and not (target.is_file() and _is_earlier_export(target, start)):
             raise OutputError(f"{target} is no earlier result; choose another place")
+
+
+def write_files(
+    folder: Path,
+    files: Mapping[str, Content | Callable[[], Content]],
+    start: bytes | Mapping[str, bytes],
+) -> None:
+    """Add files to a folder, in place of earlier results: those with their `start`."""
+    check_replaceable(folder, {n: start if isinstance(start, bytes) else start[n] for n in files})
     write_folder(folder, files, guard_cells=True, outdated=())

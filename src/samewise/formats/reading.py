@@ -21,7 +21,7 @@ from samewise.formats.readers.delimited import read_delimited
 from samewise.formats.readers.frames import read_frame, read_parquet
 from samewise.formats.readers.json_lines import objects_in, read_objects
 from samewise.formats.relationships.recognising import with_relationships
-from samewise.formats.table import Table, checked, row_places
+from samewise.formats.table import Table, Wanted, checked, every_column, row_places
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_FILE_BYTES
 
@@ -94,28 +94,33 @@ def read_text(path: Path) -> str:
         return text.decode()
 
 
-def _read_text_table(content: bytes, path: Path, suffix: str) -> Table:
+def _read_text_table(content: bytes, path: Path, suffix: str, wanted: Wanted) -> Table:
     with _decoding(content, path) as text:
         is_json = suffix in (".jsonl", ".ndjson", ".json", ".ijson") or text.startswith(b'{"')
-        return _read_json(text.decode(), str(path)) if is_json else read_delimited(text, str(path))
+        if is_json:
+            return _read_json(text.decode(), str(path))
+        return read_delimited(text, str(path), wanted)
 
 
-def _without_gz(path: Path) -> Path:
+def without_gz(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def read_file(path: Path) -> list[Table]:
-    """One table, or one for each sheet of a workbook. The content decides the format."""
+def read_file(path: Path, wanted: Wanted = every_column) -> list[Table]:
+    """One table, or one for each sheet of a workbook. The content decides the format.
+
+    Columns that are not wanted may be left out, which spares memory.
+    """
     content, origin = _content(path), str(path)
-    suffix = _without_gz(path).suffix.lower()
+    suffix = without_gz(path).suffix.lower()
     if content.startswith(_PARQUET) or suffix == ".parquet":
-        tables = [read_parquet(content, origin)]
+        tables = [read_parquet(content, origin, wanted)]
     elif content.startswith((_ZIP, _OLD_EXCEL)) or suffix == ".xlsx":
         from samewise.formats.readers.workbook import read_workbook
 
         tables = read_workbook(content, origin)
     else:
-        tables = [_read_text_table(content, path, suffix)]
+        tables = [_read_text_table(content, path, suffix, wanted)]
     return [checked(table, origin) for table in tables]
 
 
@@ -126,7 +131,7 @@ def _source_names(paths: list[Path]) -> list[str]:
         raise InputError(f"{repeated[0]} is given twice")
 
     def spellings(path: Path) -> list[str]:
-        stem = _without_gz(path).stem
+        stem = without_gz(path).stem
         folders = [path.parent.parts[-depth:] for depth in range(1, len(path.parts))]
         return [
             stem,

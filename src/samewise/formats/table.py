@@ -11,6 +11,17 @@ from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_CELL_BYTES, MAX_COLUMNS
 from samewise.schema.settings import Source
 
+Wanted = Callable[[str], bool]  # whether to keep the column with this header
+
+
+def every_column(header: str) -> bool:
+    return True
+
+
+def kept_columns(names: list[str], wanted: Wanted) -> list[str]:
+    """All of them if none is wanted, so that the caller can say what the file has."""
+    return list(filter(wanted, names)) or names
+
 
 def row_places(rows: Sequence[int]) -> list[str]:
     return [f"row {row + 1:,}" for row in rows]

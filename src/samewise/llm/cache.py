@@ -2,29 +2,31 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from typing import Generic
 
-from samewise.schema.adjudication import Answer
+from samewise.schema.adjudication import Kept
 from samewise.schema.errors import OutputError
 from samewise.schema.folders import cache_folder
 
 
-class FileCache:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+class FileCache(Generic[Kept]):
+    """Holds dataclasses, which `make` builds again from their fields."""
 
-    def get(self, key: str, /) -> Answer | None:
+    def __init__(self, db: sqlite3.Connection, make: Callable[..., Kept]) -> None:
+        self._db, self._make = db, make
+
+    def get(self, key: str, /) -> Kept | None:
         row = self._db.execute("SELECT answer FROM answers WHERE key = ?", [key]).fetchone()
-        return Answer(**json.loads(row[0])) if row else None
+        return self._make(**json.loads(row[0])) if row else None
 
-    def __setitem__(self, key: str, answer: Answer, /) -> None:
-        self._db.execute("REPLACE INTO answers VALUES (?, ?)", [key, json.dumps(asdict(answer))])
+    def __setitem__(self, key: str, answer: Kept, /) -> None:
+        self._db.execute("REPLACE INTO answers VALUES (?, ?)", [key, json.dumps(vars(answer))])
 
 
 @contextmanager
-def file_cache() -> Iterator[FileCache]:
+def file_cache(make: Callable[..., Kept]) -> Iterator[FileCache[Kept]]:
     """Only its owner may read it, since the reasoning quotes records."""
     path = cache_folder() / "llm_answers.db"
     try:
@@ -32,6 +34,6 @@ def file_cache() -> Iterator[FileCache]:
         path.touch(0o600)
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as db:
             db.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer TEXT)")
-            yield FileCache(db)
+            yield FileCache(db, make)
     except (OSError, sqlite3.Error) as error:
         raise OutputError(f"cannot keep the LLM's answers in {path}: {error}") from error

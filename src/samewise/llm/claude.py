@@ -1,13 +1,13 @@
 """One question to Claude, through the official SDK."""
 
+from typing import Generic
+
 import anthropic
 
-from samewise.llm.prompt import INSTRUCTIONS, PROMPT_VERSION, Reply
-from samewise.schema.adjudication import Answer
+from samewise.llm.calling import Form
 from samewise.schema.errors import SettingsError
 from samewise.schema.settings import Llm
 
-_LONGEST_REASONING = 2000
 _MALFORMED = "malformed answer"
 _STOPS = {
     "refusal": "refusal",
@@ -16,11 +16,11 @@ _STOPS = {
 }
 
 
-class Claude:
+class Claude(Generic[Form]):
     """The SDK's retries are off, so that each call counts against the budget."""
 
-    def __init__(self, settings: Llm) -> None:
-        self._settings = settings
+    def __init__(self, settings: Llm, instructions: str, form: type[Form]) -> None:
+        self._settings, self._instructions, self._form = settings, instructions, form
         try:
             self._client = anthropic.Anthropic(
                 base_url=settings.base_url, timeout=settings.timeout, max_retries=0
@@ -35,26 +35,26 @@ class Claude:
     def close(self) -> None:
         self._client.close()
 
-    def _reply(self, message: str) -> Reply | str:
+    def _reply(self, message: str) -> Form | str:
         response = self._client.messages.create(
             model=self._settings.model,
             max_tokens=self._settings.max_tokens,
-            system=INSTRUCTIONS,
+            system=self._instructions,
             messages=[{"role": "user", "content": message}],
             output_config={
-                "format": {"type": "json_schema", "schema": anthropic.transform_schema(Reply)}
+                "format": {"type": "json_schema", "schema": anthropic.transform_schema(self._form)}
             },
         )
         if response.stop_reason != "end_turn":
             return _STOPS.get(response.stop_reason or "", _MALFORMED)
-        return Reply.model_validate_json(
+        return self._form.model_validate_json(
             "".join(b.text for b in response.content if b.type == "text")
         )
 
-    def ask(self, message: str) -> Answer | str:
+    def ask(self, message: str) -> Form | str:
         """The answer, or why there is none."""
         try:
-            reply = self._reply(message)
+            return self._reply(message)
         except anthropic.APITimeoutError:
             return "time-out"
         except anthropic.RateLimitError:
@@ -63,9 +63,9 @@ class Claude:
             return f"HTTP status {error.status_code}"
         except anthropic.AnthropicError:
             return "no connection"
-        except (ValueError, TypeError, AttributeError):  # no message, or no `Reply` in it
+        except (
+            ValueError,
+            TypeError,
+            AttributeError,
+        ):  # no message, or no reply of this form in it
             return _MALFORMED
-        if isinstance(reply, str):
-            return reply
-        reasoning = reply.reasoning[:_LONGEST_REASONING].replace("\0", "")
-        return Answer(reply.same, reply.confidence, reasoning, self._settings.model, PROMPT_VERSION)

@@ -1,9 +1,8 @@
 """What the model is told, and the form of its reply."""
 
-import json
-
 from pydantic import BaseModel, ConfigDict, Field
 
+from samewise.llm.calling import as_data
 from samewise.schema.adjudication import Question
 
 PROMPT_VERSION = "1"  # raise it with any change to this file's wording
@@ -34,11 +33,10 @@ class Reply(BaseModel):
 
 
 def message_for(question: Question) -> str:
-    """The same for either order of the records. No value can close its quotes or the tag."""
+    """The same for either order of the records."""
     sides = (
         {name[:LONGEST_VALUE]: text[:LONGEST_VALUE] for name, text in sorted(side.items())}
         for side in (question.left, question.right)
     )
     a, b = sorted(sides, key=lambda side: list(side.items()))
-    data = json.dumps({"type": question.entity_type, "a": a, "b": b}, ensure_ascii=False)
-    return "<records>\n{}\n</records>".format(data.replace("<", r"\u003c").replace(">", r"\u003e"))
+    return as_data("records", {"type": question.entity_type, "a": a, "b": b})

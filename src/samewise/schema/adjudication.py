@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
+
+Kept = TypeVar("Kept")
 
 # What an undecided pair waits for.
 FOR_THE_LLM, FOR_A_PERSON, KEPT = "ask", "review", "kept"
@@ -35,7 +37,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Consultation:
-    """Counts of pairs, but for `calls`."""
+    """Counts of pairs (or of other questions), but for `calls`."""
 
     pairs: int = 0
     cached: int = 0
@@ -48,12 +50,15 @@ class Consultation:
     dry_run: bool = False
 
 
-class AnswerCache(Protocol):
+class Cache(Protocol[Kept]):
     """By a hash of the model and the whole prompt."""
 
-    def get(self, key: str, /) -> Answer | None: ...
+    def get(self, key: str, /) -> Kept | None: ...
 
-    def __setitem__(self, key: str, answer: Answer, /) -> None: ...
+    def __setitem__(self, key: str, answer: Kept, /) -> None: ...
+
+
+AnswerCache = Cache[Answer]
 
 
 class Adjudicator(Protocol):

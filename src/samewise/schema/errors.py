@@ -27,3 +27,7 @@ class WorkspaceError(SamewiseError):
 
 class ConfirmationError(InputError):
     """A load looks like a mistake. It goes ahead if confirmed."""
+
+
+class ServiceError(SamewiseError):
+    """A server that was asked for cannot be reached, or refuses."""

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import tomli_w
 from pydantic import Field, ValidationError, model_validator
@@ -17,6 +17,7 @@ EntityType = str
 BUILT_IN_TYPES = ("person", "company")
 Preference = Literal["recency", "agreement", "completeness"]
 IdScheme = Literal["samewise", "zavod"]
+Model = TypeVar("Model", bound=Strict)
 
 # Column kinds that are not kinds of value.
 IGNORE = "ignore"
@@ -111,14 +112,26 @@ class Llm(Strict):
     timeout: float = Field(default=60, gt=0, le=600)
     max_tokens: int = Field(default=2000, ge=1, le=100_000)
 
+    def with_budget(self, budget: int | None) -> "Llm":
+        return self if budget is None else validated(Llm, dict(self) | {"budget": budget}, "llm")
 
-def _toml(path: str | Path) -> dict[str, Any]:
+
+def read_toml(path: str | Path) -> dict[str, Any]:
     try:
         return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}") from error
+
+
+def validated(model: type[Model], content: dict[str, Any], origin: str) -> Model:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        faults = ([".".join(map(str, e["loc"])), e["msg"]] for e in error.errors())
+        message = "; ".join(": ".join(filter(None, fault)) for fault in faults)
+        raise SettingsError(f"{origin}: {message.replace('Value error, ', '')}") from error
 
 
 class Settings(Strict):
@@ -196,31 +209,18 @@ class Settings(Strict):
     def of(cls, config: "str | Path | Settings | None", preset: str | None = None) -> "Settings":
         chosen = {} if preset is None else {"preset": preset}
         if not isinstance(config, Settings):
-            return cls._checked((_toml(config) if config else {}) | chosen, str(config))
+            return validated(cls, (read_toml(config) if config else {}) | chosen, str(config))
         if not chosen:
             return config
-        return cls._checked(config.model_dump(exclude_unset=True) | chosen, "settings")
-
-    @classmethod
-    def _checked(cls, content: dict[str, object], origin: str) -> Self:
-        try:
-            return cls.model_validate(content)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            message = "; ".join(faults).replace("Value error, ", "")
-            raise SettingsError(f"{origin}: {message}") from error
+        return validated(cls, config.model_dump(exclude_unset=True) | chosen, "settings")
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
         """Load a settings.toml."""
-        return cls._checked(_toml(path), str(path))
+        return validated(cls, read_toml(path), str(path))
 
     def changed(self, changes: dict[str, object]) -> Self:
-        return self._checked({**dict(self), **changes}, "settings")
-
-    def llm_with(self, budget: int | None) -> Llm:
-        changes = {} if budget is None else {"budget": budget}
-        return self.changed({"llm": dict(self.llm) | changes}).llm
+        return validated(type(self), {**dict(self), **changes}, "settings")
 
     def with_tables_of(self, later: "Settings") -> Self:
         """Takes on each key that `later` sets under [llm] or [ownership]."""

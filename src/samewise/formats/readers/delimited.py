@@ -19,7 +19,7 @@ import polars as pl
 from samewise.arrays.threads import in_parallel
 from samewise.formats.headers import is_known_header
 from samewise.formats.readers.layout import HEAD_ROWS, Layout, filled, find_layout
-from samewise.formats.table import Table, check_width, counted
+from samewise.formats.table import Table, Wanted, check_width, counted, every_column, kept_columns
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_CELL_BYTES
 
@@ -91,7 +91,7 @@ def _is_plain_and_full(block: bytes, delimiter: str, frame: pl.DataFrame) -> boo
 
 
 def _parse_regular(
-    text: bytes, start: int, delimiter: str, names: list[str]
+    text: bytes, start: int, delimiter: str, names: list[str], kept: list[str]
 ) -> pl.DataFrame | None:
     """None unless every row has as many cells as there are names, all quoted by the book."""
     gap = rf"\x{ord(delimiter):02x}"
@@ -103,9 +103,9 @@ def _parse_regular(
         block = text[span]
         frame = pl.read_csv(block, has_header=False, separator=delimiter, schema=schema)
         if _is_plain_and_full(block, delimiter, frame):
-            return frame
+            return frame[kept]
         is_regular = pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*{row}\z")
-        return frame if is_regular.item() else None
+        return frame[kept] if is_regular.item() else None
 
     try:
         frames = in_parallel(parse, _blocks(text, start))
@@ -116,7 +116,7 @@ def _parse_regular(
 
 
 def _parse_strictly(
-    rows: Iterator[tuple[int, list[str]]], layout: Layout, origin: str
+    rows: Iterator[tuple[int, list[str]]], layout: Layout, kept: list[str], origin: str
 ) -> pl.DataFrame:
     width = len(layout.names)
     named = max(
@@ -132,9 +132,9 @@ def _parse_strictly(
         return (row + [""] * width)[:width]
 
     schema = dict.fromkeys(layout.names, pl.String)
-    chunks = [pl.DataFrame(schema=schema)]
+    chunks = [pl.DataFrame(schema=schema)[kept]]
     while chunk := [fitted(*row) for row in islice(rows, _ROWS_PER_CHUNK)]:
-        chunks.append(pl.DataFrame(chunk, schema=schema, orient="row"))
+        chunks.append(pl.DataFrame(chunk, schema=schema, orient="row")[kept])
     return pl.concat(chunks).select(pl.all().replace("", None))
 
 
@@ -145,7 +145,7 @@ def _places(text: bytes, delimiter: str, first: int, rows: Sequence[int]) -> lis
     return [f"line {lines[row]:,}" for row in rows]
 
 
-def read_delimited(text: bytes, origin: str) -> Table:
+def read_delimited(text: bytes, origin: str, wanted: Wanted = every_column) -> Table:
     declared = _DECLARED_DELIMITER.match(text)
     if declared:
         text = b"\n" + text[declared.end() :]
@@ -155,12 +155,13 @@ def read_delimited(text: bytes, origin: str) -> Table:
     if not any(filled(row) for _, row in head):
         raise InputError(f"{origin} is empty: it has no header")
     layout = find_layout([row for _, row in head])
-    frame = None
+    frame, kept = None, kept_columns(layout.names, wanted)
     if layout.first_data_row < len(head) and len(layout.names) <= _FAST_PATH_COLUMNS:
         lines_above = islice(_lines(text), head[layout.first_data_row][0] - 1)
-        frame = _parse_regular(text, len("".join(lines_above).encode()), delimiter, layout.names)
+        start = len("".join(lines_above).encode())
+        frame = _parse_regular(text, start, delimiter, layout.names, kept)
     if frame is None:
         rows = islice(_rows(text, delimiter, origin), layout.first_data_row, None)
-        frame = _parse_strictly(rows, layout, origin)
+        frame = _parse_strictly(rows, layout, kept, origin)
     places = partial(_places, text, delimiter, layout.first_data_row)
     return replace(layout.table(frame), places=places)

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from samewise.formats.table import Table, check_width, distinct_names
+from samewise.formats.table import Table, Wanted, check_width, distinct_names, kept_columns
 from samewise.schema.errors import InputError
 
 _LARGEST_EXACT_FLOAT = 2**53
@@ -86,9 +86,12 @@ def read_frame(frame: Any, origin: str) -> Table:
     return as_text(pl.DataFrame(frame), origin)
 
 
-def read_parquet(content: bytes, origin: str) -> Table:
+def read_parquet(content: bytes, origin: str, wanted: Wanted) -> Table:
     try:
-        check_width(len(pl.read_parquet_schema(io.BytesIO(content))), origin)
-        return as_text(pl.read_parquet(io.BytesIO(content)), origin)
+        names = list(pl.read_parquet_schema(io.BytesIO(content)))
+        check_width(len(names), origin)
+        kept = kept_columns(names, wanted)
+        frame = pl.read_parquet(io.BytesIO(content), columns=None if kept == names else kept)
+        return as_text(frame, origin)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{origin} is not a readable Parquet file: {error}") from error

@@ -27,8 +27,8 @@ class Layout(NamedTuple):
 
     def table(self, rows: pl.DataFrame) -> Table:
         """The data rows, less the columns that have neither a header nor a value."""
-        empty = {name for name in self.unnamed if rows[name].null_count() == rows.height}
-        return Table(rows[[name for name in self.names if name not in empty]], notes=self.notes)
+        empty = {c.name for c in rows if c.name in self.unnamed and c.null_count() == rows.height}
+        return Table(rows[[name for name in rows.columns if name not in empty]], notes=self.notes)
 
 
 def filled(row: Cells) -> list[str]:

@@ -147,7 +147,7 @@ def _earlier_undo(op: Operation, event: Row) -> int | None:
     return None if undo in undoes else undo
 
 
-def undo(op: Operation, number: int) -> Changes:
+def undo(op: Operation, number: int) -> Changes | None:
     found = op.catalog.rows(_EVENTS.number, [as_number(number) or 0])
     if not found:
         raise DecisionError(f"there is no event {number}; `log` lists them")
@@ -167,6 +167,11 @@ def undo(op: Operation, number: int) -> Changes:
         )
         records = json.loads(event.records)
         changes = Changes(subjects=records) if of_share.rowcount else Changes(touched=records)
+    elif event.kind == "judge":
+        update = sa.update(tables.lead_verdicts).where(tables.lead_verdicts.c.event == event.number)
+        op.db.execute(update.values(undone_by=op.number))
+        op.log("undo", event=event.number)
+        return None
     elif event.kind in ("approve", "reject"):
         changes = reopen_mutation(op, json.loads(event.detail)["mutation"])
     else:

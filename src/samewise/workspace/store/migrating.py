@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from samewise.workspace.store.tables import metadata
 
 VERSION_TABLE = "samewise_version"
-FORMATS = ("0001", "0002", "0003")  # Alembic's revisions, listed because importing it is slow
+FORMATS = ("0001", "0002", "0003", "0004")  # Alembic's revisions; importing it is slow
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
 
 

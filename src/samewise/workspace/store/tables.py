@@ -230,6 +230,24 @@ disputes = _table(  # the statements that disagree on a holding
     _column("settled_on", sa.Text),  # the figure or range that counts meanwhile
     sa.Index("samewise_disputes_by_subject", "subject"),
 )
+leads = _table(  # of the successor sweep. They tell of a register's rows, and not of records
+    "leads",
+    _key("register", sa.Text),  # the name of its id column
+    _key("predecessor", sa.Text),
+    _key("successor", sa.Text),
+    _column("score", sa.Float),
+    _column("document", sa.Text),  # JSON
+    _column("is_current", sa.Boolean),  # if not, only its verdicts keep it
+)
+lead_verdicts = _table(  # the latest that is not undone counts
+    "lead_verdicts",
+    _key("event"),
+    _column("register", sa.Text),
+    _column("predecessor", sa.Text),
+    _column("successor", sa.Text),
+    _column("verdict", sa.Text),  # confirmed, dismissed or open
+    _optional("undone_by"),
+)
 erased = _table("erased", _key("source"), _key("kind", sa.Text), _key("mark", sa.BigInteger))
 index_arrays = _table(  # derived; a refit writes it anew
     "index_arrays", _key("part", sa.Text), _key("name", sa.Text), _column("content", sa.LargeBinary)

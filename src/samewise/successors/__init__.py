@@ -1,0 +1,1 @@
+"""Find companies that closed and came back. The results are leads, and merge nothing."""

@@ -1,0 +1,102 @@
+"""Find a register's files in a folder, and read the columns that the settings name."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from samewise.formats.headers import matches
+from samewise.formats.reading import read_file, without_gz
+from samewise.schema.errors import InputError
+from samewise.schema.sweep import SweepSettings
+
+_SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".jsonl", ".ndjson", ".json"}
+
+
+class Folder(NamedTuple):
+    files: dict[str, list[Path]]  # by table
+    unread: list[str]
+
+
+def _table_of(path: Path, settings: SweepSettings) -> str | None:
+    """A file may also be named after its data set on the portal."""
+    stem = without_gz(path).stem
+    stem = next((name for name, own in settings.portal.files.items() if own.id == stem), stem)
+    return next((n for n, t in settings.tables.items() if matches(stem, [n, *t.files])), None)
+
+
+def find_files(folder: Path, settings: SweepSettings) -> Folder:
+    try:
+        paths = sorted(path for path in folder.iterdir() if path.is_file())
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}; give the folder of the files") from error
+    files, unread = defaultdict[str, list[Path]](list), []
+    for path in (p for p in paths if not p.name.startswith((".", "~$"))):
+        is_table = without_gz(path).suffix.lower() in _SUFFIXES
+        if not is_table or (table := _table_of(path, settings)) is None:
+            unread.append(path.name)
+            continue
+        for twin in (
+            own for own in files[table] if matches(without_gz(own).stem, [without_gz(path).stem])
+        ):
+            raise InputError(f"{folder} has both {twin.name} and {path.name}; keep one of them")
+        files[table].append(path)
+    if settings.companies not in files:
+        raise InputError(
+            f"{folder} has no {settings.companies}.csv or {settings.companies}.parquet"
+        )
+    if not any(settings.tables[name].closes for name in files):
+        named = [f"{name}.csv" for name, table in settings.tables.items() if table.closes]
+        raise InputError(f"{folder} has no source of shutdowns; add {' or '.join(named)}")
+    return Folder(dict(files), unread)
+
+
+def link_column(settings: SweepSettings, name: str) -> str:
+    """The column that leads from a row of this table to its company."""
+    through = settings.tables[name].through
+    return str(settings.tables[through].key) if through else settings.id
+
+
+def _required(settings: SweepSettings, name: str) -> list[str]:
+    table = settings.tables[name]
+    columns = [link_column(settings, name)]
+    columns += [c for e in (table.closes, table.reopens) if e for c in (e.date, *e.where)]
+    if name == settings.companies:
+        return [*columns, settings.name]
+    if any(other.through == name for other in settings.tables.values()):
+        columns.append(str(table.key))
+    return columns + [own[0] for own in table.values.values() if own and not table.in_record]
+
+
+def _optional(settings: SweepSettings, name: str) -> list[str]:
+    table = settings.tables[name]
+    columns = [table.key, *settings.dates_of(name), *table.totals.values()]
+    columns += [column for own in table.values.values() for column in own]
+    if table.closes:
+        columns += [table.closes.reason, table.closes.lifted]
+    if name == settings.companies:
+        columns += settings.shown
+        columns += [c for place in settings.places.values() for c in dict(place).values()]
+    return list(filter(None, columns))
+
+
+def read_columns(path: Path, settings: SweepSettings, name: str) -> pl.DataFrame:
+    """The columns that the file has, under the settings' names. Blank cells are null."""
+    required = _required(settings, name)
+    spellings = {
+        column: [column, *settings.headers.get(column, ())]
+        for column in (*required, *_optional(settings, name))
+    }
+    patterns = [pattern for own in spellings.values() for pattern in own]
+    frame = read_file(path, lambda header: matches(header, patterns))[0].frame
+    chosen = {}
+    for column, own in spellings.items():
+        found = [
+            header for pattern in own for header in frame.columns if matches(header, [pattern])
+        ]
+        if found:
+            chosen[column] = pl.col(found[0]).str.strip_chars().replace("", None)
+        elif column in required:
+            raise InputError(f"{path} has no column {' or '.join(own)}")
+    return frame.select(**chosen)

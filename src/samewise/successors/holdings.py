@@ -1,0 +1,137 @@
+"""The cleaned values that each company holds, less those that are noise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.runs import offsets_of, run_starts
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Ints, Longs
+from samewise.engine.search import Lists
+from samewise.fields.lexicon import Lexicon
+from samewise.schema.sweep import SweepSettings, SweepValue
+from samewise.successors.claims import Claims
+from samewise.successors.cleaning import Cleaned, clean
+from samewise.successors.noise import find_noise
+from samewise.successors.register import NO_DAY, Companies, id_hashes
+
+_NEVER = np.iinfo(np.int32).max
+
+
+def count_holders(company: Ints, keys: Longs) -> Ints:
+    """For each entry, how many companies have its key."""
+    codes = distinct(keys).codes
+    holders = Lists.of(codes, company, int(codes.max(initial=-1)) + 1).sizes()
+    return holders.take(codes).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """One holding for each company, value and place, in that order."""
+
+    name: str
+    value: SweepValue
+    columns: list[str]
+    cleaned: Cleaned
+    spellings: pl.Series
+    codes: Lists  # by company
+    company: Ints
+    spelling: Ints
+    column: Ints
+    place: Longs  # [part, holding]
+    first_day: Ints
+    last_day: Ints
+    holders: Ints  # for each code, how many companies have it
+
+    @property
+    def code(self) -> Ints:
+        return self.codes.items
+
+    @cached_property
+    def home(self) -> Ints:
+        """For each company, its holding from the earliest column, or -1."""
+        home = np.full(len(self.codes.starts) - 1, -1, np.int32)
+        for column in reversed(range(len(self.columns))):
+            own = np.flatnonzero(self.column == column)[::-1]
+            home[self.company.take(own)] = own
+        return home
+
+    def homes(self, part: int) -> Longs:
+        """For each company, a hash of that part of its place; 0 if unknown."""
+        if not len(self.place):
+            return np.zeros(len(self.home), np.int64)
+        return np.append(self.place[part], 0).take(self.home)
+
+
+def _with_own_ids(claims: Claims, companies: Companies) -> Claims:
+    """A company that another names as its forerunner has that id in common with it."""
+    from_ids = companies.ids.find(id_hashes(claims.spellings))
+    names_another = from_ids.take(claims.spelling) != claims.company
+    named = np.intersect1d(np.flatnonzero(from_ids >= 0), claims.spelling[names_another])
+    added = named, from_ids.take(named), np.full(len(named), NO_DAY), np.zeros(len(named))
+    spelling, company, day, column = (
+        np.append(own[names_another], more.astype(np.int32))
+        for own, more in zip(claims[1:5], added, strict=True)
+    )
+    return Claims(
+        claims.spellings, spelling, company, day, column, np.empty((0, len(day)), np.int64)
+    )
+
+
+def _in_order(claims: Claims, claim: Longs, code: Ints, text_hashes: Longs) -> tuple[Longs, Longs]:
+    """Sorts by company, value and place, and gives where each holding starts.
+
+    Within one, the earliest column leads, and ties go by content so that row order never counts.
+    """
+    keys = {
+        "holder": claims.company.take(claim).astype(np.int64) << 32 | code,
+        "place": mixed(claims.place.take(claim, axis=1).sum(axis=0)),
+        "lead": claims.column.take(claim).astype(np.int64) << 32
+        | text_hashes.take(claims.spelling.take(claim)) & 0xFFFFFFFF,
+    }
+    order = pl.DataFrame(keys).select(pl.arg_sort_by(*keys)).to_series().to_numpy()
+    starts = run_starts(keys["holder"].take(order)) | run_starts(keys["place"].take(order))
+    return order.astype(np.int64), np.flatnonzero(starts)
+
+
+def hold(
+    name: str, claims: Claims, columns: list[str], companies: Companies, settings: SweepSettings
+) -> tuple[Holdings, pl.DataFrame]:
+    """Also returns the values that were suppressed."""
+    value, ignored = (
+        settings.values[name],
+        pl.Series(settings.ignore.get(name, ()), dtype=pl.String),
+    )
+    if value.kind == "company_id":
+        claims = _with_own_ids(claims, companies)
+    common = Lexicon(Texts.of(settings.common_words))
+    cleaned = clean(pl.concat([claims.spellings, ignored]), value, common)
+    claim, piece = cleaned.codes.places(claims.spelling)
+    code = cleaned.codes.items.take(piece)
+    claim, code = claim[code >= 0], code[code >= 0]
+    holders = Lists.of(code, claims.company.take(claim), len(cleaned.hashes)).sizes()
+    is_noise, suppressed = find_noise(name, claims, cleaned, holders, settings)
+    claim, code = claim[~is_noise.take(code)], code[~is_noise.take(code)]
+
+    order, starts = _in_order(claims, claim, code, Texts.of_series(claims.spellings).hashes())
+    days, leads = claims.day.take(claim.take(order)), order.take(starts)
+    first_day = np.minimum.reduceat(np.where(days == NO_DAY, _NEVER, days), starts)
+    claim, company = claim.take(leads), claims.company.take(claim.take(leads))
+    return Holdings(
+        name=name,
+        value=value,
+        columns=columns,
+        cleaned=cleaned,
+        spellings=claims.spellings,
+        codes=Lists(offsets_of(np.bincount(company, minlength=len(companies))), code.take(leads)),
+        company=company,
+        spelling=claims.spelling.take(claim),
+        column=claims.column.take(claim),
+        place=claims.place.take(claim, axis=1),
+        first_day=np.where(first_day == _NEVER, NO_DAY, first_day),
+        last_day=np.maximum.reduceat(days, starts),
+        holders=(holders * ~is_noise).astype(np.int32),
+    ), suppressed

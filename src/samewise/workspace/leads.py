@@ -1,0 +1,74 @@
+"""Keep a sweep's leads, and the verdicts on them, which outlast later sweeps."""
+
+import polars as pl
+import sqlalchemy as sa
+
+from samewise.schema.errors import DecisionError
+from samewise.successors.leads import SIDES, as_lines, parse_documents
+from samewise.successors.summary import Summary
+from samewise.workspace.operation import Operation
+from samewise.workspace.store import bulk, tables
+
+VERDICTS = "confirmed", "dismissed", "open"
+_SPELLINGS = {"confirm": "confirmed", "dismiss": "dismissed", "reopen": "open"}
+_LEADS, _JUDGED = tables.leads.c, tables.lead_verdicts.c
+_KEY = ["register", *SIDES]
+_HAS_VERDICTS = sa.tuple_(*_LEADS[tuple(_KEY)]).in_(sa.select(*_JUDGED[tuple(_KEY)]))
+
+
+def lead_verdict(word: str) -> str:
+    word = word.strip().lower()
+    if (verdict := _SPELLINGS.get(word, word)) not in VERDICTS:
+        raise DecisionError(f"{word!r} is no verdict; write confirmed, dismissed or open")
+    return verdict
+
+
+def save_leads(op: Operation, pairs: pl.DataFrame, summary: Summary) -> None:
+    """They take the place of the register's earlier leads, or of those of the one company."""
+    swept = [_LEADS.register == summary.id_column]
+    if summary.only is not None:
+        swept.append((_LEADS.predecessor == summary.only) | (_LEADS.successor == summary.only))
+    documents = [line for lines in as_lines(pairs) for line in lines.split("\n")[:-1]]
+    found = pairs.select(
+        *(pl.col(side).struct.field("entity_key").alias(side) for side in SIDES),
+        register=pl.lit(summary.id_column),
+        score="total_score",
+        document=pl.Series(documents, dtype=pl.String),
+        is_current=True,
+    ).head(pairs.height)
+    judged = bulk.fetch(op.db, sa.select(tables.leads).where(*swept, _HAS_VERDICTS))
+    lapsed = judged.join(found, on=_KEY, how="anti").with_columns(is_current=False)
+    op.db.execute(sa.delete(tables.leads).where(*swept))
+    bulk.insert(op.db, tables.leads, pl.concat([found, lapsed], how="diagonal"))
+    op.log("sweep", method=summary.method, leads=pairs.height, only=summary.only)
+
+
+def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
+    """Best first, each with its `verdict`. One that the latest sweep missed must have one."""
+    standing = sa.select(tables.lead_verdicts).where(_JUDGED.undone_by.is_(None))
+    verdicts = bulk.fetch(db, standing).sort("event").unique(_KEY, keep="last")
+    found = (
+        bulk.fetch(db, sa.select(tables.leads))
+        .join(verdicts, on=_KEY, how="left")
+        .with_columns(pl.col("verdict").fill_null("open"))
+        .filter(pl.col("is_current") | (pl.col("verdict") != "open"))
+        .filter(True if verdict is None else pl.col("verdict") == lead_verdict(verdict))
+        .sort(-pl.col("score"), pl.concat_str(SIDES, separator="|"))
+    )
+    pairs = parse_documents("\n".join(found["document"]).encode(), "the workspace")
+    return pairs.hstack(found.select("verdict", "is_current"))
+
+
+def judge_lead(op: Operation, predecessor: str, successor: str, verdict: str) -> None:
+    """Padding in the ids does not count."""
+    named = [
+        sa.func.upper(sa.func.ltrim(_LEADS[side], "0")) == given.strip().lstrip("0").upper()
+        for side, given in zip(SIDES, (predecessor, successor), strict=True)
+    ]
+    found = op.db.execute(sa.select(*_LEADS[tuple(_KEY)]).where(*named)).all()
+    if len(found) != 1:
+        fault = "several registers have a lead" if found else "there is no lead"
+        raise DecisionError(f"{fault} from {predecessor} to {successor}; `leads` lists them")
+    lead = found[0]._asdict()
+    op.db.execute(sa.insert(tables.lead_verdicts), lead | {"event": op.number, "verdict": verdict})
+    op.log("judge", predecessor=lead["predecessor"], successor=lead["successor"], verdict=verdict)
