@@ -143,6 +143,7 @@ class StandIn(ThreadingHTTPServer):
     """Speaks the Messages API on loopback. `judge` takes the two records, and returns a reply:
 
     (same, confidence), an HTTP status, the fields of a message, or raw bytes.
+    `advise` does the same for a list of values.
     """
 
     daemon_threads = True
@@ -165,7 +166,12 @@ class _StandInHandler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         records = json.loads(request["messages"][0]["content"].split("\n")[1])
-        reply, status = self.server.judge(records["a"], records["b"]), 200
+        is_pair, status = "a" in records, 200
+        reply = (
+            self.server.judge(records["a"], records["b"])
+            if is_pair
+            else self.server.advise(records)
+        )
         if isinstance(reply, tuple):
             answer = {
                 "reasoning": f"I read {records['a']['name']}.",

@@ -181,7 +181,7 @@ def test_a_missing_key_or_extra_is_named(ask, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     with pytest.raises(samewise.SettingsError, match="ANTHROPIC_API_KEY"):
         ask(*PAIR)
-    monkeypatch.setattr("samewise.llm.adjudicator.find_spec", lambda name: None)
+    monkeypatch.setattr("samewise.llm.calling.find_spec", lambda name: None)
     with pytest.raises(samewise.SettingsError, match=r"samewise\[llm\]"):
         ask(*PAIR)
 

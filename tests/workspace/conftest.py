@@ -15,7 +15,7 @@ import samewise
 
 ROUNDS = int(os.environ.get("SAMEWISE_TEST_ROUNDS", 1))  # of the randomised tests
 # With one round, the others use SQLite alone unless they take `either`.
-_ALWAYS_ON_POSTGRES = ("test_durability.py", "test_formats.py", "test_erasing.py")
+_ALWAYS_ON_POSTGRES = ("test_durability.py", "test_formats.py", "test_erasing.py", "test_leads.py")
 _numbers = itertools.count()
 
 

@@ -13,8 +13,8 @@ import polars as pl
 from samewise.schema.errors import InputError, OutputError
 from samewise.schema.progress import Progress, silent
 from samewise.schema.sweep import SweepSettings
-from samewise.successors.leads import as_lines, conditions, flat_table, involves, parse_documents
-from samewise.successors.summary import Summary
+from samewise.succession.leads import as_lines, conditions, flat_table, involves, parse_documents
+from samewise.succession.summary import Summary
 
 if TYPE_CHECKING:
     from samewise.connectors.search_index import Published
@@ -77,7 +77,7 @@ class Leads:
         known = [signal.type for signal in SweepSettings.of(None).signals.values()]
         known += self.pairs["matched_on"].explode().drop_nulls().unique().to_list()
         tests = conditions(known, min_score, min_gap, max_gap, having, without)
-        chosen = self.pairs.filter(True, *tests, dot is None or involves(str(dot)))
+        chosen = self.pairs.filter(*tests, pl.lit(True) if dot is None else involves(str(dot)))
         return Leads(chosen[:limit])
 
     def write(self, folder: str | os.PathLike[str]) -> None:

@@ -12,7 +12,7 @@ from samewise.schema.sweep import SweepSettings
 if TYPE_CHECKING:
     from samewise.api.leads import Leads
     from samewise.connectors.socrata import Fetched
-    from samewise.successors.suggestions import Suggested
+    from samewise.succession.suggestions import Suggested
 
 Location = str | os.PathLike[str]
 Config = str | Path | SweepSettings | None
@@ -38,8 +38,8 @@ def successors(
     """
     from samewise.api.leads import Leads
     from samewise.arrays.compiled import on_first_compile
-    from samewise.successors.suggestions import with_approved
-    from samewise.successors.sweep import sweep
+    from samewise.succession.suggestions import with_approved
+    from samewise.succession.sweep import sweep
 
     settings, report = SweepSettings.of(config, preset), progress or silent
     if suggestions is not None:
@@ -67,8 +67,8 @@ def suggest(
     from samewise.arrays.compiled import on_first_compile
     from samewise.llm.cache import file_cache
     from samewise.llm.noise import Advice, NoiseAdviser
-    from samewise.successors.samples import sample_values
-    from samewise.successors.suggestions import Suggested, add_suggestions, earlier_suggestions
+    from samewise.succession.samples import sample_values
+    from samewise.succession.suggestions import Suggested, add_suggestions, earlier_suggestions
 
     settings, report = SweepSettings.of(config), progress or silent
     adviser = NoiseAdviser(settings.llm.with_budget(budget), report, dry_run=dry_run)

@@ -234,7 +234,8 @@ app.add_typer(successor_commands.app)
 
 
 def run() -> None:
-    tune_for_one_run()
+    # These read one large file after another, and would hold on to the room of each.
+    tune_for_one_run(keep_freed_memory=sys.argv[1:2] not in (["successors"], ["suggest"]))
     try:
         app(prog_name="samewise")
     except (samewise.SamewiseError, MemoryError) as error:

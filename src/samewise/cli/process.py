@@ -8,14 +8,15 @@ import platform
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
-def tune_for_one_run() -> None:
+def tune_for_one_run(*, keep_freed_memory: bool) -> None:
     """Call before Polars is imported. Fresh pages cost more than most of the work done on them."""
     gc.set_threshold(200_000)  # imports make many objects and little garbage
     os.environ.setdefault("POLARS_THP", "1")
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:-1,narenas:1")
+    decay = -1 if keep_freed_memory else 1000
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{decay},narenas:1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if platform.system() == "Linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        # Keep freed memory for the next array instead of handing it back.
+    is_possible = keep_freed_memory and platform.system() == "Linux"
+    if is_possible and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

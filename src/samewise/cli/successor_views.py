@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from samewise.api.leads import Leads
 from samewise.cli.llm_views import print_failures
 from samewise.cli.printing import print_section, print_table, print_warnings, say, say_lines, short
-from samewise.successors.leads import explanations
-from samewise.successors.summary import NOTICE, remarks
+from samewise.succession.leads import explanations
+from samewise.succession.summary import NOTICE, remarks
 
 if TYPE_CHECKING:
     from samewise.connectors.socrata import Fetched
-    from samewise.successors.suggestions import Suggested
+    from samewise.succession.suggestions import Suggested
 
 _AFTER_A_SWEEP, _LISTED = 5, 20
 
@@ -41,7 +41,7 @@ def _print_leads(found: Leads, most: int) -> None:
         lines.append(
             f"  {lead['total_score']:.3f}  {before} > {after} ({'; '.join(filter(None, facts))})"
         )
-        lines += [f"         {short(own, 150)}" for own in (why or "").split(" | ")[:4]]
+        lines += [f"         {short(own, 150)}" for own in why]
     say_lines(lines)
 
 

@@ -3,7 +3,7 @@
 import jinja2
 import polars as pl
 
-from samewise.successors.summary import NOTICE, Summary, remarks
+from samewise.succession.summary import NOTICE, Summary, remarks
 
 _LEADS_SHOWN, _SUPPRESSED_SHOWN = 200, 30
 _BANDS = 0.9, 0.7, 0.5, 0.0

@@ -19,6 +19,7 @@ Measure = Literal[
     "alike", "sound", "site", "locality", "unique", "asset", "timing", "rare",
     "overlap", "street", "equal",
 ]  # fmt: skip
+Patterns = dict[str, tuple[str, ...]]  # for each column, those of which one must match
 Encoder = Literal["double-metaphone", "beider-morse"]
 
 _KINDS_MEASURED = {
@@ -34,11 +35,12 @@ class Event(Strict):
     """The rows of a table that tell of something, and their date."""
 
     date: str
-    where: dict[str, tuple[str, ...]] = {}  # for each column, patterns of which one must match
+    where: Patterns = {}
     source: str = "closures"
 
 
 class Closing(Event):
+    standing: Patterns = {}  # only such a row makes its company a predecessor
     reason: str | None = None
     lifted: str | None = None  # a column that is filled if this was taken back
 
@@ -100,7 +102,7 @@ class Shutdowns(Strict):
     sources: tuple[str, ...] = ("closures",)
     select: Literal["first", "either", "both"] = "first"
     heed_lifting: bool = True
-    dated_by: Literal["selected", "latest"] = "selected"
+    dated_by: Literal["each", "latest"] = "each"
 
 
 class Download(Strict):

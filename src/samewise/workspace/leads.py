@@ -4,8 +4,8 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.schema.errors import DecisionError
-from samewise.successors.leads import SIDES, as_lines, parse_documents
-from samewise.successors.summary import Summary
+from samewise.succession.leads import SIDES, as_lines, parse_documents
+from samewise.succession.summary import Summary
 from samewise.workspace.operation import Operation
 from samewise.workspace.store import bulk, tables
 

@@ -60,6 +60,8 @@ def fill(ws):
     for source, share in (("filings", 40), ("provider", 60)):
         stated = f"owner,asset,percentage,start\nstaff:4,register:3,{share},2020-01-01\n"
         ws.load(rows(stated), source=source)
+    ws.keep_leads(samewise.successors(Path(__file__).parents[3] / "examples/carriers"))
+    ws.judge(9000201, 9000202, "dismissed")
 
 
 if __name__ == "__main__":

@@ -81,10 +81,8 @@ def _blocks(text: bytes, start: int) -> Iterator[slice]:
         start = end
 
 
-def _is_plain_and_full(block: bytes, delimiter: str, frame: pl.DataFrame) -> bool:
+def _is_full(block: bytes, delimiter: str, frame: pl.DataFrame) -> bool:
     """Polars refuses long rows, so without quotes the count of delimiters rules out short ones."""
-    if b'"' in block:
-        return False
     data = np.frombuffer(block, np.uint8)
     delimiters, returns = (np.count_nonzero(data == ord(mark)) for mark in (delimiter, "\r"))
     return delimiters == frame.height * (frame.width - 1) and returns in (0, frame.height)
@@ -99,13 +97,15 @@ def _parse_regular(
     row = rf"(?:{cell}(?:{gap}{cell}){{{len(names) - 1}}})?"
     schema = dict.fromkeys(names, pl.String)
 
+    read = partial(pl.read_csv, has_header=False, separator=delimiter, schema=schema)
+    chosen = None if kept == names else list(map(names.index, kept))
+
     def parse(span: slice) -> pl.DataFrame | None:
         block = text[span]
-        frame = pl.read_csv(block, has_header=False, separator=delimiter, schema=schema)
-        if _is_plain_and_full(block, delimiter, frame):
+        if b'"' not in block and _is_full(block, delimiter, frame := read(block)):
             return frame[kept]
         is_regular = pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*{row}\z")
-        return frame[kept] if is_regular.item() else None
+        return read(block, columns=chosen) if is_regular.item() else None
 
     try:
         frames = in_parallel(parse, _blocks(text, start))

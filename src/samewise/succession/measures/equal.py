@@ -10,8 +10,8 @@ from samewise.arrays.types import Floats, Ints, Longs, Mask
 from samewise.arrays.words import Words
 from samewise.engine.search import Keyed, Lists
 from samewise.fields.lexicon import Lexicon
-from samewise.successors.measures.base import Findings, Measure, Pairs, exclusiveness, findings
-from samewise.successors.register import NO_DAY
+from samewise.succession.measures.base import Findings, Measure, Pairs, exclusiveness, findings
+from samewise.succession.register import NO_DAY
 
 _USUAL_PARTNERS = 4  # a company that shares its assets with no more others is no fleet
 _FLEET_PARTNERS = 64  # one that is named as a lessor counts as having this many

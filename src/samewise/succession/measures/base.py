@@ -11,7 +11,7 @@ from samewise.arrays.types import Floats, Ints, Longs, Mask
 from samewise.engine.search import Keyed
 from samewise.schema.progress import Progress
 from samewise.schema.sweep import Signal, SweepSettings
-from samewise.successors.holdings import Holdings
+from samewise.succession.holdings import Holdings
 
 MOST_COMPARED = 8  # of one company's names or addresses
 _LOSS_PER_DOUBLING = 0.12
@@ -63,11 +63,16 @@ class Context:
     holdings: Mapping[str, Holdings]
     progress: Progress
 
+    def homes(self, part: int) -> Longs:
+        """For each company, a hash of that part of its place; 0 if unknown."""
+        return max(self.holdings.values(), key=lambda held: len(held.place)).homes(part)
+
 
 class Measure:
     """Judges one value for one signal."""
 
     notes: tuple[str, ...] = ("",)
+    shows_values = True  # or only its note
     adds_up = False  # whether several of its findings are more evidence than the best alone
 
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:

@@ -10,17 +10,19 @@ import polars as pl
 
 from samewise.arrays.hashing import Distinct, distinct
 from samewise.arrays.texts import Texts
+from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints, Longs
 from samewise.schema.errors import InputError
 from samewise.schema.progress import Progress
 from samewise.schema.sweep import SweepSettings
-from samewise.successors.dates import read_dates
-from samewise.successors.files import Folder, link_column, read_columns
-from samewise.successors.summary import Join
+from samewise.succession.dates import read_dates
+from samewise.succession.files import Folder, link_column, read_columns
+from samewise.succession.summary import Join
 
 COMPANY, DAY = "\0company", "\0day"  # added columns, under names that no header has
 NO_DAY = np.iinfo(np.int32).min
 _MAX_UNREADABLE_SHARE = 0.5
+_IDS_PER_BATCH = 200_000
 
 
 def plain_ids(cells: pl.Series) -> pl.Series:
@@ -30,9 +32,12 @@ def plain_ids(cells: pl.Series) -> pl.Series:
 
 def id_hashes(ids: pl.Series) -> Longs:
     """0 for none."""
-    plain = plain_ids(ids).str.to_uppercase()
-    hashes: Longs = Texts.of_series(plain).hashes() * plain.is_not_null().to_numpy()
-    return hashes
+
+    def hashed(span: slice) -> Longs:
+        texts = Texts.of_series(plain_ids(ids[span]).str.to_uppercase())
+        return np.where(texts.sizes, texts.hashes(), 0)
+
+    return np.concatenate(in_parallel(hashed, slices(len(ids), _IDS_PER_BATCH)))
 
 
 def day_numbers(dates: pl.Series) -> Ints:

@@ -7,13 +7,15 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.hashing import distinct
+from samewise.arrays.runs import highest
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs
 from samewise.schema.sweep import Place, SweepSettings
-from samewise.successors.cleaning import slots_of
-from samewise.successors.register import COMPANY, DAY, Rows
+from samewise.succession.cleaning import slots_of
+from samewise.succession.register import COMPANY, DAY, Rows
 
 PLACE_PARTS = "postcode", "city", "region"
+POSTCODE, CITY, REGION, CITY_WORD = range(4)  # the last is the longest word of the city
 
 
 class Claims(NamedTuple):
@@ -33,12 +35,16 @@ def _distinct_cells(cells: pl.Series) -> tuple[pl.Series, Ints]:
 
 
 def _place_hashes(frame: pl.DataFrame, place: Place) -> Longs:
-    hashes = np.zeros((len(PLACE_PARTS), frame.height), np.int64)
+    hashes = np.zeros((CITY_WORD + 1, frame.height), np.int64)
     for at, kind in enumerate(PLACE_PARTS):
         if (column := getattr(place, kind)) in frame.columns:
             cells, codes = _distinct_cells(frame[column])
             (words,), counts = slots_of(kind, Texts.of_series(cells))
-            hashes[at] = words.value_hashes().take(np.cumsum(counts) - counts).take(codes)
+            firsts = (np.cumsum(counts) - counts).take(codes)
+            hashes[at] = words.value_hashes().take(firsts)
+            if at == CITY:
+                longest = highest(words.size, words.owner, words.count)
+                hashes[CITY_WORD] = np.append(words.hash, 0).take(longest).take(firsts)
     return hashes
 
 

@@ -6,10 +6,9 @@ import polars as pl
 from samewise.arrays.types import Longs, Mask
 from samewise.engine.search import Lists
 from samewise.schema.sweep import SweepSettings
-from samewise.successors.claims import Claims
-from samewise.successors.cleaning import Cleaned
+from samewise.succession.claims import Claims
+from samewise.succession.cleaning import Cleaned
 
-SUPPRESSED = {"field": pl.String, "value": pl.String, "holders": pl.Int64, "why": pl.String}
 _DECLARED = "on the ignore list"
 
 
@@ -60,4 +59,4 @@ def find_noise(
     )
     usable = usable.sort("value").unique("code", keep="first").drop("code")
     found = pl.concat([usable, _unusable(claims, cleaned, settings.ignore.get(name, ()))])
-    return is_noise, found.with_columns(field=pl.lit(name)).select(*SUPPRESSED)
+    return is_noise, found.select(pl.lit(name).alias("field"), pl.all())

@@ -8,7 +8,7 @@ import polars as pl
 from samewise.schema.progress import Progress
 from samewise.schema.suggestions import ValueSample
 from samewise.schema.sweep import SweepSettings
-from samewise.successors.files import find_files, read_columns
+from samewise.succession.files import find_files, read_columns
 
 _COMMONEST, _PER_SHAPE, _MOST_VALUES, _PER_CALL = 100, 2, 240, 60
 _COMMONEST_DATES, _DATES_PER_SHAPE = 15, 6

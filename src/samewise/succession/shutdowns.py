@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from samewise.schema.sweep import Closing, Event, SweepSettings
-from samewise.successors.register import COMPANY, Rows, plain_ids
+from samewise.schema.sweep import Closing, Event, Patterns, SweepSettings
+from samewise.succession.register import COMPANY, Rows, plain_ids
 
 _MOST_DATES = 10  # of one company
 _EVENTS = {
@@ -15,18 +15,18 @@ _EVENTS = {
     "company": pl.Int32,
     "date": pl.Date,
     "reason": pl.String,
-    "is_selected": pl.Boolean,
+    "is_standing": pl.Boolean,
     "is_lifted": pl.Boolean,
 }
 _NO_DATE = r"(?i)^(0*|[0/.-]+|n/?a|null|none|nan|nat)$"
 
 
-def _fits(event: Event) -> pl.Expr:
+def _fits(patterns: Patterns) -> pl.Expr:
     def pattern(spellings: tuple[str, ...]) -> str:
         either = "|".join(".*".join(map(pl.escape_regex, own.split("*"))) for own in spellings)
         return f"(?is)^({either})$"
 
-    tests = (pl.col(column).str.contains(pattern(own)) for column, own in event.where.items())
+    tests = (pl.col(column).str.contains(pattern(own)) for column, own in patterns.items())
     return pl.all_horizontal(pl.lit(True), *tests).fill_null(False)
 
 
@@ -50,16 +50,14 @@ class ShutdownLog:
             return pl.col(column) if column in frame.columns else pl.lit(None, pl.String)
 
         closing = event if isinstance(event, Closing) else Closing(date=event.date)
-        # Other rows of the companies count only where they may give the date.
-        keeps_all = event is closing and self.settings.shutdowns.dated_by == "latest"
-        frame = frame.filter(pl.col(event.date).is_not_null(), _fits(event) | keeps_all)
+        frame = frame.filter(pl.col(event.date).is_not_null(), _fits(event.where))
         return frame.select(
             source=pl.lit(event.source),
             id=pl.when(pl.col(COMPANY) < 0).then(plain_ids(frame[self.settings.id])),
             company=COMPANY,
             date=event.date,
             reason=optional(closing.reason),
-            is_selected=_fits(event),
+            is_standing=_fits(closing.standing),
             is_lifted=~optional(closing.lifted).str.contains(_NO_DATE).fill_null(True),
         ).head(frame.height)
 
@@ -87,7 +85,7 @@ class ShutdownLog:
         every = pl.concat([pl.DataFrame(schema=_EVENTS), *self._closed])
         closed = self._with_lifting(every.filter(pl.col("source").is_in(sources)))
         recent = closed.filter(
-            "is_selected", pl.col("date") >= rules.since if rules.since else True
+            "is_standing", pl.col("date") >= rules.since if rules.since else True
         )
         standing = recent.filter(~pl.col("is_lifted"))
         chosen = standing.filter(pl.col("company") >= 0)
@@ -96,8 +94,10 @@ class ShutdownLog:
             chosen = chosen.filter(
                 pl.col("source").n_unique().over("company") == len(rules.sources)
             )
-        if rules.dated_by == "latest":
-            chosen = closed.join(chosen, on="company", how="semi")
+        first = chosen.group_by("company").agg(first=pl.col("date").min())
+        chosen = closed.join(first, on="company").filter(
+            pl.col("date") >= pl.col("first"), ~pl.col("is_lifted")
+        )
         shutdowns = (
             chosen.sort(
                 "company", "date", "reason", descending=[False, True, False], nulls_last=True
@@ -111,8 +111,7 @@ class ShutdownLog:
         )
         unknown = standing.drop_nulls("id").group_by("id").agg(pl.col("date").max()).sort("id")
         counts = (
-            every.filter("is_selected")
-            .join(shutdowns, on="company", how="semi")
+            every.join(shutdowns, on="company", how="semi")
             .group_by("company")
             .agg(
                 pl.col("date").filter(pl.col("source") == s).n_unique().alias(s)

@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 import polars as pl
 
+from samewise.arrays.threads import in_parallel
 from samewise.schema.errors import InputError
 from samewise.schema.progress import Progress
 from samewise.schema.sweep import SweepSettings
-from samewise.successors.claims import ClaimBook
-from samewise.successors.documents import documents
-from samewise.successors.files import Folder, find_files
-from samewise.successors.holdings import Holdings, hold
-from samewise.successors.leads import involves
-from samewise.successors.measures.base import Context
-from samewise.successors.measures.phonetics import check_encoders_installed
-from samewise.successors.noise import SUPPRESSED
-from samewise.successors.register import Companies, Register, id_hashes
-from samewise.successors.scoring import Scorer
-from samewise.successors.searching import search
-from samewise.successors.shutdowns import Selection, ShutdownLog
-from samewise.successors.summary import Summary
-from samewise.successors.track_record import TrackRecords
+from samewise.succession.claims import ClaimBook
+from samewise.succession.documents import documents
+from samewise.succession.files import Folder, find_files
+from samewise.succession.holdings import Holdings, hold
+from samewise.succession.leads import involves
+from samewise.succession.measures.base import Context
+from samewise.succession.measures.phonetics import check_encoders_installed
+from samewise.succession.register import Companies, Register, id_hashes
+from samewise.succession.scoring import Scorer
+from samewise.succession.searching import search
+from samewise.succession.shutdowns import Selection, ShutdownLog
+from samewise.succession.summary import Summary
+from samewise.succession.track_record import TrackRecords
 
 
 class Swept(NamedTuple):
@@ -36,18 +36,19 @@ class Swept(NamedTuple):
 def _holdings(
     book: ClaimBook, companies: Companies, progress: Progress
 ) -> tuple[dict[str, Holdings], pl.DataFrame]:
-    holdings, suppressed = {}, [pl.DataFrame(schema=SUPPRESSED)]
-    for name, columns in book.columns.items():
-        progress(f"Cleaning {', '.join(columns)}")
-        held, noise = hold(name, book.take(name), columns, companies, book.settings)
-        suppressed.append(noise)
-        if len(held.code):
-            holdings[name] = held
+    progress("Cleaning")
+    cleaned = in_parallel(
+        lambda name: hold(name, book.take(name), book.columns[name], companies, book.settings),
+        book.columns,
+    )
+    holdings = {held.name: held for held, _ in cleaned if len(held.code)}
     if not holdings:
         raise InputError(
             "the files have no usable value to compare; do the settings name their columns?"
         )
-    return holdings, pl.concat(suppressed).sort(-pl.col("holders"), "field", "value")
+    return holdings, pl.concat(noise for _, noise in cleaned).sort(
+        -pl.col("holders"), "field", "value"
+    )
 
 
 def _unchecked(
@@ -130,7 +131,7 @@ def sweep(path: Path, settings: SweepSettings, only: str | None, progress: Progr
     scorer = Scorer(context)
     progress("Searching")
     results = search(chosen.shutdowns, companies, scorer, context)
-    pairs = documents(results, chosen.shutdowns, counts, companies, settings)
+    pairs = documents(results.pairs, chosen.shutdowns, counts, companies, settings)
     if asked is not None:
         pairs = pairs.filter(involves(ids[asked]))
     summary = Summary(

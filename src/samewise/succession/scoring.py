@@ -7,11 +7,11 @@ import numpy as np
 from samewise.arrays.runs import rank_in_run, run_starts
 from samewise.arrays.types import Floats, Longs, Mask
 from samewise.schema.sweep import Signal, SweepSettings
-from samewise.successors.measures.base import Context, Findings, Measure, Pairs
-from samewise.successors.measures.equal import Asset, Equal, Rare, Unique
-from samewise.successors.measures.names import Alike, Sound
-from samewise.successors.measures.places import Locality, Site
-from samewise.successors.measures.tokens import Overlap, Street
+from samewise.succession.measures.base import Context, Findings, Measure, Pairs
+from samewise.succession.measures.equal import Asset, Equal, Rare, Unique
+from samewise.succession.measures.names import Alike, Sound
+from samewise.succession.measures.places import Locality, Site
+from samewise.succession.measures.tokens import Overlap, Street
 
 _MEASURES: dict[str, type[Measure]] = {
     kind.__name__.lower(): kind

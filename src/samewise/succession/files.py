@@ -4,14 +4,19 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from samewise.arrays.threads import in_parallel
 from samewise.formats.headers import matches
 from samewise.formats.reading import read_file, without_gz
 from samewise.schema.errors import InputError
 from samewise.schema.sweep import SweepSettings
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".jsonl", ".ndjson", ".json"}
+
+
+_COULD_BE_BLANK = (np.arange(256) <= ord(" ")) | (np.arange(256) >= 0x80)
 
 
 class Folder(NamedTuple):
@@ -62,6 +67,7 @@ def _required(settings: SweepSettings, name: str) -> list[str]:
     table = settings.tables[name]
     columns = [link_column(settings, name)]
     columns += [c for e in (table.closes, table.reopens) if e for c in (e.date, *e.where)]
+    columns += table.closes.standing if table.closes else ()
     if name == settings.companies:
         return [*columns, settings.name]
     if any(other.through == name for other in settings.tables.values()):
@@ -81,6 +87,20 @@ def _optional(settings: SweepSettings, name: str) -> list[str]:
     return list(filter(None, columns))
 
 
+def _trimmed(cells: pl.Series) -> pl.Series:
+    """Looking at each cell's two ends is much faster, and shows that few need it."""
+    ends = (
+        cells.cast(pl.Binary).bin.get(end, null_on_oob=True).fill_null(0).to_numpy()
+        for end in (0, -1)
+    )
+    suspects = np.flatnonzero(
+        np.logical_or(*map(_COULD_BE_BLANK.take, ends)) & cells.is_not_null().to_numpy()
+    )
+    if not len(suspects):
+        return cells
+    return cells.scatter(suspects, cells.gather(suspects).str.strip_chars().replace("", None))
+
+
 def read_columns(path: Path, settings: SweepSettings, name: str) -> pl.DataFrame:
     """The columns that the file has, under the settings' names. Blank cells are null."""
     required = _required(settings, name)
@@ -96,7 +116,7 @@ def read_columns(path: Path, settings: SweepSettings, name: str) -> pl.DataFrame
             header for pattern in own for header in frame.columns if matches(header, [pattern])
         ]
         if found:
-            chosen[column] = pl.col(found[0]).str.strip_chars().replace("", None)
+            chosen[column] = frame[found[0]]
         elif column in required:
             raise InputError(f"{path} has no column {' or '.join(own)}")
-    return frame.select(**chosen)
+    return pl.DataFrame(dict(zip(chosen, in_parallel(_trimmed, chosen.values()), strict=True)))

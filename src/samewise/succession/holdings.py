@@ -13,10 +13,10 @@ from samewise.arrays.types import Ints, Longs
 from samewise.engine.search import Lists
 from samewise.fields.lexicon import Lexicon
 from samewise.schema.sweep import SweepSettings, SweepValue
-from samewise.successors.claims import Claims
-from samewise.successors.cleaning import Cleaned, clean
-from samewise.successors.noise import find_noise
-from samewise.successors.register import NO_DAY, Companies, id_hashes
+from samewise.succession.claims import Claims
+from samewise.succession.cleaning import Cleaned, clean
+from samewise.succession.noise import find_noise
+from samewise.succession.register import NO_DAY, Companies, id_hashes
 
 _NEVER = np.iinfo(np.int32).max
 

@@ -9,8 +9,8 @@ from samewise.engine.kernels.search import compare_values
 from samewise.engine.rarity import Counts, code_words, count_words, rate_values
 from samewise.fields.keys import RARE_WORDS, Key
 from samewise.schema.sweep import Signal
-from samewise.successors.holdings import Holdings
-from samewise.successors.measures.base import Context, Measure
+from samewise.succession.holdings import Holdings
+from samewise.succession.measures.base import Context, Measure
 
 _OWN_HOLDERS = 3, 3  # the pair and one more link of its chain say nothing about how common it is
 

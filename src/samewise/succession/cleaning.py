@@ -20,7 +20,7 @@ from samewise.fields.registry import KINDS
 from samewise.formats.mapping import Feed
 from samewise.schema.settings import Column
 from samewise.schema.sweep import SweepValue
-from samewise.successors.register import id_hashes
+from samewise.succession.register import id_hashes
 
 # The kinds that are compared word by word, and how many of their slots are.
 _WORDED = {"company_name": 1, "person_name": 2, "address": 2, "text": 1}

@@ -11,9 +11,9 @@ from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.search import Keyed
 from samewise.fields.keys import ALL_WORDS, Key
 from samewise.schema.sweep import Signal
-from samewise.successors.claims import PLACE_PARTS
-from samewise.successors.holdings import Holdings, count_holders
-from samewise.successors.measures.base import (
+from samewise.succession.claims import CITY, PLACE_PARTS, POSTCODE, REGION
+from samewise.succession.holdings import Holdings, count_holders
+from samewise.succession.measures.base import (
     Context,
     Findings,
     Measure,
@@ -21,9 +21,8 @@ from samewise.successors.measures.base import (
     exclusiveness,
     findings,
 )
-from samewise.successors.measures.worded import Worded
+from samewise.succession.measures.worded import Worded
 
-POSTCODE, CITY, REGION = range(len(PLACE_PARTS))
 _KEPT = np.array([1, 0.95, 0.95, 0.9, 0, 0, 0])  # by the level at which the streets agree
 _OTHER_UNIT, _ONE_UNIT, _NO_NUMBER, _NO_TOWN = 0.55, 0.9, 0.5, 0.8
 _AREA_SHARES = 1, 0.85, 0.45  # the most that each part of a place proves
@@ -99,6 +98,7 @@ class Locality(Measure):
     """Both are in one postcode, town or region. It finds no candidates."""
 
     notes = tuple(f"the same {part}" for part in PLACE_PARTS)
+    shows_values = False
 
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:
         super().__init__(held, signal, context)

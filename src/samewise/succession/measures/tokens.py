@@ -11,11 +11,11 @@ from samewise.arrays.words import Words
 from samewise.engine.search import Keyed, Lists
 from samewise.fields.lexicon import Lexicon, lexicon
 from samewise.schema.sweep import Signal
-from samewise.successors.holdings import Holdings
-from samewise.successors.measures.base import Context, Findings, Pairs, findings
-from samewise.successors.measures.phonetics import ENCODERS, codes_of_words
-from samewise.successors.measures.places import REGION
-from samewise.successors.measures.worded import Worded
+from samewise.succession.claims import REGION
+from samewise.succession.holdings import Holdings
+from samewise.succession.measures.base import Context, Findings, Pairs, findings
+from samewise.succession.measures.phonetics import ENCODERS, codes_of_words
+from samewise.succession.measures.worded import Worded
 
 _INEXACT, _OTHER_REGION = 0.7, 0.5
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from samewise.arrays.threads import slices
 from samewise.schema.errors import InputError
 
 SIDES = "predecessor", "successor"
@@ -38,6 +39,7 @@ DOCUMENT: dict[str, Any] = {
     "notice": pl.String,
 }
 _LINES_PER_PIECE = 20_000
+_VALUES_TOLD = 3
 
 
 def parse_documents(lines: bytes, origin: str) -> pl.DataFrame:
@@ -97,21 +99,27 @@ def conditions(
 
 
 def explanations(pairs: pl.DataFrame) -> pl.Series:
-    """For each pair, what its signals found, in one line."""
+    """For each pair, a line for each signal that adds to its score."""
     left, right = (pl.col(side) for side in SIDES)
     shown = pl.when(left == right).then(left).otherwise(pl.format("{} / {}", left, right))
     holders = pl.when(pl.col("holders") > 2).then(pl.format("{} have it", "holders"))
     remark = pl.concat_str("note", holders, separator="; ", ignore_nulls=True).replace("", None)
-    text = pl.concat_str(shown, pl.format("({})", remark), separator=" ", ignore_nulls=True)
+    text = pl.coalesce(pl.format("{} ({})", shown, remark), shown, remark)
+    more = pl.when(pl.len() > _VALUES_TOLD).then(pl.lit(" and more")).otherwise(pl.lit(""))
+    line = pl.format("{}: {}{}", "signal_name", pl.col("text").list.join(", "), "more")
     found = (
         pairs.select("signals").with_row_index().explode("signals").unnest("signals")
         .filter(pl.col("contribution") > 0, pl.col("values").list.len() > 0)
         .explode("values").unnest("values")
-        .unique(["index", *SIDES], maintain_order=True, keep="first")
-        .group_by("index").agg(why=pl.format("{}: {}", "signal_name", text).str.join(" | "))
+        .unique(["index", *SIDES, "note"], maintain_order=True, keep="first")
+        .with_columns(text=text)
+        .group_by("index", "signal_name", maintain_order=True)
+        .agg(pl.col("text").head(_VALUES_TOLD), more=more)
+        .select("index", why=line)
+        .group_by("index").agg("why")
     )  # fmt: skip
     rows = pairs.select("id").with_row_index()
-    return rows.join(found, on="index", how="left", maintain_order="left")["why"]
+    return rows.join(found, on="index", how="left", maintain_order="left")["why"].fill_null([])
 
 
 def _side_columns(pairs: pl.DataFrame, side: str) -> list[pl.Series]:
@@ -129,7 +137,10 @@ def flat_table(pairs: pl.DataFrame) -> pl.DataFrame:
         *(column for side in SIDES for column in _side_columns(pairs, side)),
         "gap_days",
         pl.col("matched_on").list.join("; "),
-        explanations(pairs),
-        pl.col("chain").list.join(" > "),
+        pl.concat(
+            explanations(pairs[span]).list.join(" | ")
+            for span in slices(pairs.height, _LINES_PER_PIECE)
+        ),
+        pl.col("chain").list.join(" > ").replace("", None),
         "notice",
     )

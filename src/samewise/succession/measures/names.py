@@ -6,15 +6,17 @@ import numpy as np
 from jellyfish import metaphone
 
 from samewise.arrays.hashing import mixed
-from samewise.arrays.types import Floats
+from samewise.arrays.runs import ranges
+from samewise.arrays.types import Floats, Ints
 from samewise.engine.search import Keyed
 from samewise.fields.compare.levels import BIT, NEITHER, OVERLAP, PART
 from samewise.fields.keys import FIRST_LETTERS, Key
 from samewise.schema.sweep import Signal
-from samewise.successors.holdings import Holdings, count_holders
-from samewise.successors.measures.base import Context, Findings, Pairs, exclusiveness, findings
-from samewise.successors.measures.phonetics import codes_of_words
-from samewise.successors.measures.worded import Worded
+from samewise.succession.claims import CITY_WORD
+from samewise.succession.holdings import Holdings, count_holders
+from samewise.succession.measures.base import Context, Findings, Pairs, exclusiveness, findings
+from samewise.succession.measures.phonetics import codes_of_words
+from samewise.succession.measures.worded import Worded
 
 _UNIQUE_BITS = 22  # a name this rare is as good as unique
 _SHORTEST_SOUNDED = 4
@@ -27,18 +29,43 @@ _KEPT = {
 }
 
 
-class Alike(Worded):
+class _Names(Worded):
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:
         super().__init__(held, signal, context)
-        self._counts = [self.rate(at) for at in range(len(self.slots))]
+        self.counts = [self.rate(at) for at in range(len(self.slots))]
+        self._town = context.homes(CITY_WORD)
 
+    def _town_bits(self, found: Ints) -> Floats:
+        """Neighbours who are both named after their town share that word for no other reason."""
+        towns, bits = self._town.take(self.held.company.take(found[1:])), np.zeros(found.shape[1])
+        local = np.flatnonzero((towns[0] == towns[1]) & (towns[0] != 0))
+        sides = np.zeros((2, len(local)))
+        for side, holdings in zip(sides, found[1:, local], strict=True):
+            values = self.store.values.take(self.cells[-1].take(self.held.code.take(holdings)))
+            words = self.store.words.take(ranges(values["first"], values["count"]))
+            owner = np.repeat(np.arange(len(local)), values["count"])
+            is_town = words["hash"] == towns[0].take(local).take(owner)
+            side[owner[is_town]] = words["rarity"][is_town] / BIT
+        bits[local] = sides.min(axis=0)
+        return bits
+
+    def scored(
+        self, found: Ints, bits: Floats, holders: Ints, kept: Floats | float = 1
+    ) -> Findings:
+        """`bits` is how rarely strangers' names agree so far."""
+        bits = np.maximum(bits - self._town_bits(found), np.minimum(bits, 1))
+        score = np.minimum(bits / _UNIQUE_BITS, exclusiveness(holders) ** 0.5) * kept
+        return findings(found, score, holders).best()
+
+
+class Alike(_Names):
     def keys(self) -> Iterator[Keyed]:
         """A family name is joined with the initial."""
         last = len(self.slots) - 1
         initial = self.slot_keys(0, _INITIAL)[0] if last else 0
         yield self.keyed(self.held.cleaned.hashes)
         for key in (*self.slots[last].slot.keys, _EVERY_LETTER):
-            for own in self.slot_keys(last, key, self._counts[last]):
+            for own in self.slot_keys(last, key, self.counts[last]):
                 yield self.keyed(mixed(own + initial) * (own != 0))
 
     def judge(self, pairs: Pairs) -> Findings:
@@ -53,11 +80,10 @@ class Alike(Worded):
             bits[alive] += rarity / BIT
             kept[alive] *= _KEPT[held.value.kind].take(level)
         holders = np.maximum(np.maximum(held.holders.take(left), held.holders.take(right)), 2)
-        score = np.minimum(bits / _UNIQUE_BITS, exclusiveness(holders) ** 0.5) * kept
-        return findings(found, score, holders).best()
+        return self.scored(found, bits, holders, kept)
 
 
-class Sound(Worded):
+class Sound(_Names):
     """Names whose words have the same Metaphone codes. Numbers and initials must be equal."""
 
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:
@@ -69,7 +95,6 @@ class Sound(Worded):
                 for w in words
             ]
 
-        self.rate(0)
         owner, hashes = codes_of_words(self.words(), sounds)
         self._key = np.zeros(len(held.holders), np.int64)
         np.add.at(self._key, owner, hashes)
@@ -83,8 +108,4 @@ class Sound(Worded):
         keys = self._key.take(self.held.code.take(found[1:]))
         found = found[:, (keys[0] == keys[1]) & (keys[0] != 0)]
         rarity = self.store.values["rarity"][self.cells[0].take(self.held.code.take(found[1:]))]
-        holders = self._holders.take(found[1])
-        score: Floats = np.minimum(
-            rarity.min(axis=0) / BIT / _UNIQUE_BITS, exclusiveness(holders) ** 0.5
-        )
-        return findings(found, score, holders).best()
+        return self.scored(found, rarity.min(axis=0) / BIT, self._holders.take(found[1]))
