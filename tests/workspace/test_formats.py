@@ -64,7 +64,7 @@ def test_a_released_workspace_opens_whole(revision, tmp_path, ids, frame):
             assert "share" in [conflict.field for conflict in waiting.conflicts]
 
         if revision >= "0004":
-            assert ws.leads().table["verdict"].to_list() == ["open", "dismissed", "open"]
+            assert ws.leads().table["verdict"].to_list() == ["open", "open", "dismissed"]
 
         erased = frame("id,first_name,last_name,dob\n3,Ingrid,Halvorsen,1990-02-11")
         assert ws.load(erased, source="staff").sources[0].erased == 1

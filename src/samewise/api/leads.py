@@ -121,6 +121,6 @@ def leads(out: str | os.PathLike[str], **filters: Any) -> Leads:
     return Leads(parse_documents(lines, str(path))).filter(**filters)
 
 
-def publish(out: str | os.PathLike[str], url: str, **options: Any) -> "Published":
+def publish(url: str, out: str | os.PathLike[str], **options: Any) -> "Published":
     """`Leads.publish`, for the results in a folder."""
     return leads(out).publish(url, **options)
