@@ -29,7 +29,7 @@ def test_the_eight_signals_by_hand(fleet):
     fleet.carrier(
         2,
         "OTHER",
-        dba_name="SMYTH EXPRESS LLC",
+        dba_name="SMYTH EXPRESS L.L.C.",
         added="2025-05-13",
         phy_street="200 Main Street",
         phy_state="OH",

@@ -144,9 +144,9 @@ def test_a_successor_is_not_older_than_its_predecessor(fleet):
     ("orders", "shutdown"),
     [
         ([{"rescind_date": "2025-03-20"}], None),
-        ([{"rescind_date": "N/A"}], "2025-03-01"),
+        ([{"rescind_date": "#N/A"}], "2025-03-01"),
         ([{"status": "INACTIVE"}, {"date": "2019-05-05"}], None),
-        ([{"status": " active "}], "2025-03-01"),
+        ([{"status": " Active. "}], "2025-03-01"),
         ([{}, {"date": "2026-09-09"}], "2025-03-01"),
         ([{"date": "2021-01-01"}, {"status": "INACTIVE"}], "2025-03-01"),
         ([{"date": "2021-01-01"}, {"rescind_date": "2025-03-20"}], None),
@@ -186,17 +186,67 @@ def test_a_vehicle_that_the_successor_had_first_counts_for_less(fleet):
 
 def test_the_census_adds_officers_inactive_carriers_and_declared_forerunners(fleet):
     fleet.carrier(2)
-    fleet.order(1)
+    for dot in (1, 7, 8):
+        fleet.order(dot)
     for dot, added, officer, earlier in [
         (1, "20150601", "DRAXLER, BENEDIKT", "0"),
         (2, "20250401", "BENEDIKT J DRAXLER", "2"),
         (3, "20250401", "MARIA DRAXLER", ""),
         (4, "20250401", "", "1"),
+        (5, "20250401", "", ""),
+        (6, "20250401", "", "777"),
+        (7, "20150601", "", "5"),
+        (8, "20150601", "", "777"),
     ]:
         cells = {"COMPANY_OFFICER_2": officer, "PRIOR_REVOKE_DOT_NUMBER": earlier}
         fleet.add("census", DOT_NUMBER=dot, LEGAL_NAME=f"{dot} INC", ADD_DATE=added, **cells)
     found = {id_: own["matched_on"] for id_, own in fleet.leads().items()}
     assert found == {"1|4": ["earlier-id", "temporal"], "1|2": ["officer", "temporal"]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_lead"),
+    [
+        ("OLEG ZELENKO", "Oleg Zelenko, President", True),
+        ("OLEG ZELENKO - OWNER", "ZELENKO OLEG", True),
+        ("MANAGING MEMBER", "MANAGING MEMBER", False),
+        ("JOHN SMITH", "JOHN SMITH", False),
+    ],
+)
+def test_officers(fleet, before, after, is_lead):
+    fleet.closed(1, company_officer_1=before)
+    fleet.carrier(2, company_officer_1=after)
+    assert bool(fleet.leads()) == is_lead
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "state", "is_lead"),
+    [
+        ("QUORVATH HAULING LLC", "QUORVATH HAULING INC", "TX", True),
+        ("JOSE GARCIA", "JOSE GARCIA", "TX", False),
+        ("E AND M DISTRIBUTING", "D AND L DISTRIBUTING", "OH", False),
+    ],
+)
+def test_a_name_alone_must_be_rare(fleet, before, after, state, is_lead):
+    fleet.closed(1, before, **at("1 ELM ST"))
+    fleet.carrier(2, after, **at("9 OAK AVE", "PARIS", state, "75460"))
+    assert bool(fleet.leads()) == is_lead
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"vins": ["12345678901234567"]},
+        {"vins": ["UNKNOWN0000000001"]},
+        {"telephone": "(937) 999-9999"},
+        at("HWY 20 W"),
+        at("RURAL ROUTE 1"),
+    ],
+)
+def test_a_value_that_names_nothing_is_no_lead_even_if_rare(fleet, cells):
+    fleet.closed(1, **cells)
+    fleet.carrier(2, **cells)
+    assert not fleet.leads()
 
 
 def test_chains_and_the_check_of_one_carrier(fleet):

@@ -33,11 +33,17 @@ def spreadsheet(path, frame):
     path.write_text(f"Export\n\n{frame.write_csv(separator=';')}\n\n", encoding="utf-16")
 
 
+def in_thousands(path, frame):
+    frame.with_columns(
+        pl.col("^dot_number$").str.replace(r"(.)(...)(...)", "$1,$2,$3.00")
+    ).write_csv(path)
+
+
 def packed(path, frame):
     path.with_suffix(".csv.gz").write_bytes(gzip.compress(frame.write_csv().encode()))
 
 
-@pytest.mark.parametrize("save", [portal, typed_parquet, spreadsheet, packed])
+@pytest.mark.parametrize("save", [portal, typed_parquet, spreadsheet, in_thousands, packed])
 def test_other_spellings_give_the_same_leads(folder, swept, save):
     for path in sorted(folder.iterdir()):
         frame = pl.read_csv(path, infer_schema=False)
@@ -135,6 +141,8 @@ def test_a_fault_is_named(folder, file, content, message):
     [
         ({"preset": "kyc"}, "no preset named 'kyc'"),
         ({"ignore": {"vim": ["A"]}}, "no value 'vim'"),
+        ({"values": {"phone": {"remove": "("}}}, "no regular expression"),
+        ({"tables": {"carriers": {"values": {"phone": ["add_date"]}}}}, "both a date and a value"),
         ({"days_after": -1}, "days_after"),
         ({"preset": "register"}, "no table 'companies'"),
         (

@@ -56,10 +56,11 @@ def test_faults_in_filters_and_saved_files_are_named(out, write):
             samewise.leads(place, **filters)
 
 
-def test_nothing_but_an_earlier_result_is_replaced(swept, out, write):
+def test_nothing_but_an_earlier_result_is_replaced(swept, carriers, out, write):
     swept.write(out)
-    with pytest.raises(samewise.OutputError, match="whole sweep"):
-        swept.filter(limit=1).write(out)
+    for some in (swept.filter(limit=1), samewise.successors(carriers, dot=9000202)):
+        with pytest.raises(samewise.OutputError, match="whole sweep"):
+            some.write(out)
     own = write("<h1>Mine</h1>", "report.html")
     with pytest.raises(samewise.OutputError, match="no earlier result"):
         swept.write(own.parent)

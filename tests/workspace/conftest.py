@@ -14,7 +14,7 @@ import pytest
 import samewise
 
 ROUNDS = int(os.environ.get("SAMEWISE_TEST_ROUNDS", 1))  # of the randomised tests
-# With one round, the others use SQLite alone unless they take `either`.
+# With one round, the others use SQLite alone.
 _ALWAYS_ON_POSTGRES = ("test_durability.py", "test_formats.py", "test_erasing.py", "test_leads.py")
 _numbers = itertools.count()
 
@@ -139,11 +139,22 @@ def bystanders(crowd):
     return crowd(250).drop("entity")
 
 
+@pytest.fixture(scope="session")
+def crowded_file(bystanders, tmp_path_factory):
+    with samewise.Workspace(
+        path := tmp_path_factory.mktemp("db") / "crowd.db", user="tester"
+    ) as workspace:
+        workspace.load(bystanders, source="crowd")
+    return path
+
+
 @pytest.fixture
-def either(request, ws, bystanders):
+def either(request, db, ws, bystanders):
     """A workspace so small that loads refit, or one so large that they do not."""
-    if request.param == "incremental":
+    if request.param == "incremental" and "://" in db:
         ws.load(bystanders, source="crowd")
+    elif request.param == "incremental":
+        shutil.copyfile(request.getfixturevalue("crowded_file"), db)
     return ws
 
 
@@ -176,10 +187,10 @@ def peer():
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(ROUNDS))
+    on_both = ROUNDS > 1 or metafunc.definition.path.name in _ALWAYS_ON_POSTGRES
     if "either" in metafunc.fixturenames:
-        cases = [("sqlite", "incremental"), ("postgres", "refitting")]
+        cases = [("sqlite", "incremental"), ("postgres", "refitting")][: 1 + on_both]
         cases += [("sqlite", "refitting"), ("postgres", "incremental")] if ROUNDS > 1 else []
         metafunc.parametrize(("new_db", "either"), cases, indirect=True)
     elif "new_db" in metafunc.fixturenames:
-        on_both = ROUNDS > 1 or metafunc.definition.path.name in _ALWAYS_ON_POSTGRES
         metafunc.parametrize("new_db", ["sqlite", "postgres"][: 1 + on_both], indirect=True)

@@ -15,7 +15,10 @@ def states(ws, **filters):
 def test_verdicts_outlast_later_sweeps(ws, tmp_path):
     folder = shutil.copytree(CARRIERS, tmp_path / "carriers")
     ws.keep_leads(found := samewise.successors(folder))
-    assert ws.leads().pairs.drop("verdict", "is_current").to_dicts() == found.pairs.to_dicts()
+    assert (
+        ws.leads().pairs.drop("verdict", "verdict_why", "is_current").to_dicts()
+        == found.pairs.to_dicts()
+    )
     ws.judge(9000101, "09000102", "dismissed")
     ws.judge(9000101, 9000102, "Confirm", why="one yard")
     dismissal = ws.judge(9000201, 9000202, "dismissed")
@@ -28,6 +31,8 @@ def test_verdicts_outlast_later_sweeps(ws, tmp_path):
         ("9000101|9000102", "confirmed", True),
         ("9000201|9000202", "dismissed", False),
     ]
+
+    assert ws.leads().table["verdict_why"].to_list() == ["one yard", None]
 
     ws.keep_leads(found)
     assert states(ws, verdict="dismissed") == [("9000201|9000202", "dismissed", True)]

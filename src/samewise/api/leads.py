@@ -30,6 +30,13 @@ RESULT_STARTS = {
 }
 
 
+def check_room_for_some(folder: Path) -> None:
+    """Some leads must not take the place of all."""
+    summary = folder / SUMMARY_FILE
+    if summary.is_file() and b'"only": null' in summary.read_bytes():
+        raise OutputError(f"{folder} holds a whole sweep; choose another folder for some leads")
+
+
 @dataclass(frozen=True)
 class Leads:
     """Pairs of a company that was shut down and one that may be its successor, best first.
@@ -93,10 +100,8 @@ class Leads:
         if self.summary and self.suppressed is not None and self.unchecked is not None:
             files[SUMMARY_FILE] = json.dumps(asdict(self.summary), indent=2) + "\n"
             files |= {"suppressed.csv": self.suppressed, "unchecked.csv": self.unchecked}
-        elif Path(folder, SUMMARY_FILE).exists():
-            raise OutputError(
-                f"{folder} holds a whole sweep; choose another folder for some of its leads"
-            )
+        if not self.summary or self.summary.only is not None:
+            check_room_for_some(Path(folder))
         write_files(Path(folder), files, RESULT_STARTS)
 
     def publish(

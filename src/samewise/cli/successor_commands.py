@@ -55,11 +55,13 @@ def successors(
         raise typer.BadParameter(
             "give a folder for the results, or --db, or --dot", param_hint="-o"
         )
-    from samewise.api.leads import RESULT_STARTS
+    from samewise.api.leads import RESULT_STARTS, check_room_for_some
     from samewise.formats.output import check_replaceable
 
     if out is not None:
         check_replaceable(out, RESULT_STARTS)
+        if dot is not None:
+            check_room_for_some(out)
     progress = ProgressLines()
     found = samewise.successors(
         folder, preset=preset, config=config, suggestions=suggestions, dot=dot, progress=progress

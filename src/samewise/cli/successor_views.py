@@ -36,6 +36,7 @@ def _print_leads(found: Leads, most: int) -> None:
             "gap unknown" if lead["gap_days"] is None else f"gap {lead['gap_days']:,} days",
             f"chain {' > '.join(lead['chain'])}" if lead["chain"] else "",
             lead.get("verdict", "").replace("open", ""),
+            lead.get("verdict_why"),
             "" if lead.get("is_current", True) else "not in the latest sweep",
         ]
         lines.append(

@@ -38,7 +38,7 @@ def null_numbers() -> Lexicon:
 def dummy_numbers() -> Lexicon:
     """One digit repeated, and runs such as 123456789."""
     repeats = [digit * size for digit in string.digits for size in range(4, 21)]
-    runs = [run[:size] for run in ("1234567890123", "9876543210") for size in range(7, 14)]
+    runs = [run[:size] for run in ("1234567890" * 2, "9876543210") for size in range(7, 21)]
     return Lexicon(Texts.of(["0", *repeats, *runs]))
 
 

@@ -16,7 +16,7 @@ ValueKind = Literal[
     "company_name", "person_name", "address", "phone", "email", "identifier", "text", "company_id"
 ]
 Measure = Literal[
-    "alike", "sound", "site", "locality", "unique", "asset", "timing", "rare",
+    "alike", "sound", "site", "locality", "unique", "declared", "asset", "timing", "rare",
     "overlap", "street", "equal",
 ]  # fmt: skip
 Patterns = dict[str, tuple[str, ...]]  # for each column, those of which one must match
@@ -26,6 +26,7 @@ _KINDS_MEASURED = {
     "alike": ("company_name", "person_name"),
     "sound": ("company_name",),
     "site": ("address",),
+    "declared": ("company_id",),
     "overlap": ("text", "company_name"),
     "street": ("text",),
 }
@@ -42,7 +43,7 @@ class Event(Strict):
 class Closing(Event):
     standing: Patterns = {}  # only such a row makes its company a predecessor
     reason: str | None = None
-    lifted: str | None = None  # a column that is filled if this was taken back
+    lifted: str | None = None  # the date on which this was taken back
 
 
 class SweepTable(Strict):
@@ -69,6 +70,7 @@ class Place(Strict):
 
 class SweepValue(Strict):
     kind: ValueKind
+    remove: str | None = None  # a regular expression for what is cut out before cleaning
     max_holders: int | None = Field(default=None, ge=1)
     last_characters: int | None = Field(default=None, ge=1)
     min_length: int = 0
@@ -99,7 +101,7 @@ class Method(Strict):
 
 class Shutdowns(Strict):
     since: dt.date | None = None
-    sources: tuple[str, ...] = ("closures",)
+    sources: tuple[str, ...] = Field(default=("closures",), min_length=1)
     select: Literal["first", "either", "both"] = "first"
     heed_lifting: bool = True
     dated_by: Literal["each", "latest"] = "each"
@@ -167,6 +169,11 @@ class SweepSettings(Strict):
         for noun, name, known in wanted:
             if name not in known:
                 raise ValueError(f"there is no {noun} {name!r} (known: {', '.join(sorted(known))})")
+        for name, table in self.tables.items():
+            for column in set(self.dates_of(name)) & {
+                c for own in table.values.values() for c in own
+            }:
+                raise ValueError(f"table {name!r}: {column!r} cannot be both a date and a value")
         for name, signal in self.signals.items():
             self._check_signal(name, signal)
         return self
@@ -194,6 +201,7 @@ class SweepSettings(Strict):
         table = self.tables[name]
         events = (event.date for event in (table.closes, table.reopens) if event)
         dates = [self.started if name == self.companies else None, table.date, *events]
+        dates.append(table.closes.lifted if table.closes else None)
         return list(dict.fromkeys(filter(None, dates)))
 
     @property

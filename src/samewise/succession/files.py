@@ -80,7 +80,7 @@ def _optional(settings: SweepSettings, name: str) -> list[str]:
     columns = [table.key, *settings.dates_of(name), *table.totals.values()]
     columns += [column for own in table.values.values() for column in own]
     if table.closes:
-        columns += [table.closes.reason, table.closes.lifted]
+        columns.append(table.closes.reason)
     if name == settings.companies:
         columns += settings.shown
         columns += [c for place in settings.places.values() for c in dict(place).values()]

@@ -15,8 +15,9 @@ from samewise.fields.lexicon import Lexicon
 from samewise.schema.sweep import SweepSettings, SweepValue
 from samewise.succession.claims import Claims
 from samewise.succession.cleaning import Cleaned, clean
+from samewise.succession.ids import id_hashes
 from samewise.succession.noise import find_noise
-from samewise.succession.register import NO_DAY, Companies, id_hashes
+from samewise.succession.register import NO_DAY, Companies
 
 _NEVER = np.iinfo(np.int32).max
 
@@ -66,12 +67,12 @@ class Holdings:
         return np.append(self.place[part], 0).take(self.home)
 
 
-def _with_own_ids(claims: Claims, companies: Companies) -> Claims:
+def _with_own_ids(claims: Claims, companies: Companies, id_column: int) -> Claims:
     """A company that another names as its forerunner has that id in common with it."""
     from_ids = companies.ids.find(id_hashes(claims.spellings))
     names_another = from_ids.take(claims.spelling) != claims.company
     named = np.intersect1d(np.flatnonzero(from_ids >= 0), claims.spelling[names_another])
-    added = named, from_ids.take(named), np.full(len(named), NO_DAY), np.zeros(len(named))
+    added = named, from_ids.take(named), np.full(len(named), NO_DAY), np.full(len(named), id_column)
     spelling, company, day, column = (
         np.append(own[names_another], more.astype(np.int32))
         for own, more in zip(claims[1:5], added, strict=True)
@@ -106,7 +107,7 @@ def hold(
         pl.Series(settings.ignore.get(name, ()), dtype=pl.String),
     )
     if value.kind == "company_id":
-        claims = _with_own_ids(claims, companies)
+        claims, columns = _with_own_ids(claims, companies, len(columns)), [*columns, settings.id]
     common = Lexicon(Texts.of(settings.common_words))
     cleaned = clean(pl.concat([claims.spellings, ignored]), value, common)
     claim, piece = cleaned.codes.places(claims.spelling)

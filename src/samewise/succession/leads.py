@@ -8,6 +8,7 @@ import polars as pl
 
 from samewise.arrays.threads import slices
 from samewise.schema.errors import InputError
+from samewise.succession.ids import plain_id, plain_ids
 
 SIDES = "predecessor", "successor"
 _VALUE: dict[str, Any] = {
@@ -63,12 +64,10 @@ def as_lines(pairs: pl.DataFrame) -> Iterator[str]:
 
 
 def involves(company: str) -> pl.Expr:
-    """Padding does not count."""
-    plain = company.strip().removesuffix(".0").lstrip("0").upper()
-    keys = (pl.col(side).struct.field("entity_key") for side in SIDES)
-    return pl.any_horizontal(
-        key.str.strip_chars_start("0").str.to_uppercase() == plain for key in keys
+    keys = (
+        pl.col(side).struct.field("entity_key").map_batches(plain_ids, pl.String) for side in SIDES
     )
+    return pl.any_horizontal(key == plain_id(company) for key in keys)
 
 
 def _has_any(signals: str, known: Iterable[str]) -> pl.Expr:
@@ -133,7 +132,7 @@ def flat_table(pairs: pl.DataFrame) -> pl.DataFrame:
     """One row for each pair, for spreadsheets."""
     return pairs.select(
         "total_score",
-        *(column for column in ("verdict", "is_current") if column in pairs.columns),
+        *(column for column in ("verdict", "verdict_why", "is_current") if column in pairs.columns),
         *(column for side in SIDES for column in _side_columns(pairs, side)),
         "gap_days",
         pl.col("matched_on").list.join("; "),

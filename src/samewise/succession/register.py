@@ -9,35 +9,18 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.hashing import Distinct, distinct
-from samewise.arrays.texts import Texts
-from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints, Longs
 from samewise.schema.errors import InputError
 from samewise.schema.progress import Progress
 from samewise.schema.sweep import SweepSettings
 from samewise.succession.dates import read_dates
 from samewise.succession.files import Folder, link_column, read_columns
+from samewise.succession.ids import id_hashes, plain_ids
 from samewise.succession.summary import Join
 
 COMPANY, DAY = "\0company", "\0day"  # added columns, under names that no header has
 NO_DAY = np.iinfo(np.int32).min
 _MAX_UNREADABLE_SHARE = 0.5
-_IDS_PER_BATCH = 200_000
-
-
-def plain_ids(cells: pl.Series) -> pl.Series:
-    """Without the padding and the ".0" that exports add. Zero is no id."""
-    return cells.str.strip_suffix(".0").str.strip_chars_start("0").replace("", None)
-
-
-def id_hashes(ids: pl.Series) -> Longs:
-    """0 for none."""
-
-    def hashed(span: slice) -> Longs:
-        texts = Texts.of_series(plain_ids(ids[span]).str.to_uppercase())
-        return np.where(texts.sizes, texts.hashes(), 0)
-
-    return np.concatenate(in_parallel(hashed, slices(len(ids), _IDS_PER_BATCH)))
 
 
 def day_numbers(dates: pl.Series) -> Ints:
@@ -111,7 +94,7 @@ class Register:
         return frame, unreadable
 
     def _number(self, frames: list[pl.DataFrame]) -> Companies:
-        """A company in several rows is shown as in the first, and started on the earliest date."""
+        """A company in several rows is shown by its first named one, with its earliest date."""
         settings = self._settings
         columns = list(
             dict.fromkeys([settings.id, settings.name, *settings.shown, settings.started])
@@ -123,6 +106,9 @@ class Register:
         )
         hashes = id_hashes(rows[settings.id])
         filled = np.flatnonzero(hashes)
+        filled = filled.take(
+            np.argsort(rows[settings.name].is_null().to_numpy().take(filled), kind="stable")
+        )
         if not len(filled):
             raise InputError(
                 f"{self._files[settings.companies][0]} has no row with a {settings.id}"

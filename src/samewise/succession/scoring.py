@@ -8,14 +8,26 @@ from samewise.arrays.runs import rank_in_run, run_starts
 from samewise.arrays.types import Floats, Longs, Mask
 from samewise.schema.sweep import Signal, SweepSettings
 from samewise.succession.measures.base import Context, Findings, Measure, Pairs
-from samewise.succession.measures.equal import Asset, Equal, Rare, Unique
+from samewise.succession.measures.equal import Asset, Declared, Equal, Rare, Unique
 from samewise.succession.measures.names import Alike, Sound
 from samewise.succession.measures.places import Locality, Site
 from samewise.succession.measures.tokens import Overlap, Street
 
 _MEASURES: dict[str, type[Measure]] = {
     kind.__name__.lower(): kind
-    for kind in (Alike, Sound, Site, Locality, Unique, Asset, Rare, Overlap, Street, Equal)
+    for kind in (
+        Alike,
+        Sound,
+        Site,
+        Locality,
+        Unique,
+        Declared,
+        Asset,
+        Rare,
+        Overlap,
+        Street,
+        Equal,
+    )
 }
 # Evidence of 20 bits singles out one of a million, and gives a total of 0.5. Four more give 0.67.
 _EVEN_BITS, _BITS_PER_DOUBLING = 20, 4

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from samewise.formats.headers import matches
 from samewise.schema.sweep import Closing, Event, Patterns, SweepSettings
-from samewise.succession.register import COMPANY, Rows, plain_ids
+from samewise.succession.ids import plain_ids
+from samewise.succession.register import COMPANY, Rows
 
 _MOST_DATES = 10  # of one company
 _EVENTS = {
@@ -18,15 +20,15 @@ _EVENTS = {
     "is_standing": pl.Boolean,
     "is_lifted": pl.Boolean,
 }
-_NO_DATE = r"(?i)^(0*|[0/.-]+|n/?a|null|none|nan|nat)$"
 
 
-def _fits(patterns: Patterns) -> pl.Expr:
-    def pattern(spellings: tuple[str, ...]) -> str:
-        either = "|".join(".*".join(map(pl.escape_regex, own.split("*"))) for own in spellings)
-        return f"(?is)^({either})$"
-
-    tests = (pl.col(column).str.contains(pattern(own)) for column, own in patterns.items())
+def _fits(frame: pl.DataFrame, patterns: Patterns) -> pl.Expr:
+    tests = (
+        pl.col(column).is_in(
+            [text for text in frame[column].drop_nulls().unique() if matches(text, own)]
+        )
+        for column, own in patterns.items()
+    )
     return pl.all_horizontal(pl.lit(True), *tests).fill_null(False)
 
 
@@ -50,15 +52,15 @@ class ShutdownLog:
             return pl.col(column) if column in frame.columns else pl.lit(None, pl.String)
 
         closing = event if isinstance(event, Closing) else Closing(date=event.date)
-        frame = frame.filter(pl.col(event.date).is_not_null(), _fits(event.where))
+        frame = frame.filter(pl.col(event.date).is_not_null(), _fits(frame, event.where))
         return frame.select(
             source=pl.lit(event.source),
             id=pl.when(pl.col(COMPANY) < 0).then(plain_ids(frame[self.settings.id])),
             company=COMPANY,
             date=event.date,
             reason=optional(closing.reason),
-            is_standing=_fits(closing.standing),
-            is_lifted=~optional(closing.lifted).str.contains(_NO_DATE).fill_null(True),
+            is_standing=_fits(frame, closing.standing),
+            is_lifted=optional(closing.lifted).is_not_null(),
         ).head(frame.height)
 
     def add(self, rows: Rows) -> None:

@@ -15,10 +15,11 @@ from samewise.succession.claims import ClaimBook
 from samewise.succession.documents import documents
 from samewise.succession.files import Folder, find_files
 from samewise.succession.holdings import Holdings, hold
+from samewise.succession.ids import id_hashes
 from samewise.succession.leads import involves
 from samewise.succession.measures.base import Context
 from samewise.succession.measures.phonetics import check_encoders_installed
-from samewise.succession.register import Companies, Register, id_hashes
+from samewise.succession.register import Companies, Register
 from samewise.succession.scoring import Scorer
 from samewise.succession.searching import search
 from samewise.succession.shutdowns import Selection, ShutdownLog
@@ -69,7 +70,7 @@ def _unchecked(
 
 
 def _company_asked_for(only: str, companies: Companies, settings: SweepSettings) -> int:
-    company = int(companies.ids.find(id_hashes(pl.Series([only.strip()])))[0])
+    company = int(companies.ids.find(id_hashes(pl.Series([only])))[0])
     if company < 0:
         raise InputError(f"{settings.companies} has no {settings.id} {only!r}")
     return company
@@ -118,10 +119,9 @@ def sweep(path: Path, settings: SweepSettings, only: str | None, progress: Progr
             collector.add(rows)
         del rows  # before the next file is read
     chosen = log.select()
-    if not chosen.sources:
-        raise InputError(
-            f"{path} has no rows of {' or '.join(settings.shutdowns.sources)}, so no shutdowns"
-        )
+    lacking = [own for own in settings.shutdowns.sources if own not in chosen.sources]
+    if lacking and (settings.shutdowns.select == "both" or not chosen.sources):
+        raise InputError(f"{path} has no rows of {' or '.join(lacking)}, so no shutdowns")
     counts = records.added_to(chosen.counts)
     unchecked, before = _unchecked(chosen, records.covered_from(), ids, settings)
     del log, records

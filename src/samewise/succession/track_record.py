@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from samewise.schema.sweep import SweepSettings
-from samewise.succession.register import COMPANY, DAY, NO_DAY, Rows, id_hashes
+from samewise.succession.ids import id_hashes
+from samewise.succession.register import COMPANY, DAY, NO_DAY, Rows
 
 _STRAY_SHARE = 0.001  # of dates that may lie before the time that a table covers
 

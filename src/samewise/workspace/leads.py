@@ -4,6 +4,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from samewise.schema.errors import DecisionError
+from samewise.succession.ids import plain_id
 from samewise.succession.leads import SIDES, as_lines, parse_documents
 from samewise.succession.summary import Summary
 from samewise.workspace.operation import Operation
@@ -45,7 +46,9 @@ def save_leads(op: Operation, pairs: pl.DataFrame, summary: Summary) -> None:
 
 def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
     """Best first, each with its `verdict`. One that the latest sweep missed must have one."""
-    standing = sa.select(tables.lead_verdicts).where(_JUDGED.undone_by.is_(None))
+    standing = sa.select(tables.lead_verdicts, tables.events.c.why.label("verdict_why")).where(
+        _JUDGED.undone_by.is_(None), _JUDGED.event == tables.events.c.number
+    )
     verdicts = bulk.fetch(db, standing).sort("event").unique(_KEY, keep="last")
     found = (
         bulk.fetch(db, sa.select(tables.leads))
@@ -56,13 +59,13 @@ def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
         .sort(-pl.col("score"), pl.concat_str(SIDES, separator="|"))
     )
     pairs = parse_documents("\n".join(found["document"]).encode(), "the workspace")
-    return pairs.hstack(found.select("verdict", "is_current"))
+    return pairs.hstack(found.select("verdict", "verdict_why", "is_current"))
 
 
 def judge_lead(op: Operation, predecessor: str, successor: str, verdict: str) -> None:
     """Padding in the ids does not count."""
     named = [
-        sa.func.upper(sa.func.ltrim(_LEADS[side], "0")) == given.strip().lstrip("0").upper()
+        sa.func.upper(sa.func.ltrim(_LEADS[side], "0")) == plain_id(given)
         for side, given in zip(SIDES, (predecessor, successor), strict=True)
     ]
     found = op.db.execute(sa.select(*_LEADS[tuple(_KEY)]).where(*named)).all()

@@ -64,6 +64,14 @@ class Unique(Equal):
         return score
 
 
+class Declared(Unique):
+    """The successor gives the predecessor's id as its earlier one."""
+
+    def judge(self, pairs: Pairs) -> Findings:
+        found, own_id = super().judge(pairs), len(self.held.columns) - 1
+        return found.take(np.flatnonzero(self.held.column.take(found.left) == own_id))
+
+
 class Asset(Unique):
     """For a thing that changes hands. It proves less if it moves through a fleet."""
 

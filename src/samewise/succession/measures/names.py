@@ -1,16 +1,17 @@
 """Names of companies and people, weighed by how rare the words are that agree."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from jellyfish import metaphone
 
 from samewise.arrays.hashing import mixed
 from samewise.arrays.runs import ranges
-from samewise.arrays.types import Floats, Ints
+from samewise.arrays.types import Floats, Ints, Longs
 from samewise.engine.search import Keyed
-from samewise.fields.compare.levels import BIT, NEITHER, OVERLAP, PART
-from samewise.fields.keys import FIRST_LETTERS, Key
+from samewise.fields.compare.levels import BIT, CLOSE, DIFFERENT, NEITHER, OVERLAP, PART
+from samewise.fields.keys import ALL_WORDS, FIRST_LETTERS, Key
 from samewise.schema.sweep import Signal
 from samewise.succession.claims import CITY_WORD
 from samewise.succession.holdings import Holdings, count_holders
@@ -19,6 +20,7 @@ from samewise.succession.measures.phonetics import codes_of_words
 from samewise.succession.measures.worded import Worded
 
 _UNIQUE_BITS = 22  # a name this rare is as good as unique
+_TRADE_WORD_BITS = 3  # for names that agree in those too
 _SHORTEST_SOUNDED = 4
 _EVERY_LETTER = Key(FIRST_LETTERS, 200)
 _INITIAL = Key(FIRST_LETTERS, 1)
@@ -53,17 +55,37 @@ class _Names(Worded):
         self, found: Ints, bits: Floats, holders: Ints, kept: Floats | float = 1
     ) -> Findings:
         """`bits` is how rarely strangers' names agree so far."""
+        in_full = self.held.cleaned.in_full.take(self.held.spelling.take(found[1:]))
+        bits = bits + _TRADE_WORD_BITS * ((in_full[0] == in_full[1]) & (in_full[0] != 0))
         bits = np.maximum(bits - self._town_bits(found), np.minimum(bits, 1))
         score = np.minimum(bits / _UNIQUE_BITS, exclusiveness(holders) ** 0.5) * kept
         return findings(found, score, holders).best()
 
 
 class Alike(_Names):
+    @cached_property
+    def _in_any_order(self) -> Longs:
+        """For each code. Given and family names are often entered the wrong way round."""
+        return sum(
+            (self.slot_keys(at, Key(ALL_WORDS))[0] for at in range(len(self.slots))),
+            np.zeros(1, np.int64),
+        )
+
+    def _company_levels(self, level: Ints, vaguer: Ints, codes: tuple[Ints, Ints]) -> Ints:
+        """ "Tarn 2" is a likely next name for "Tarn", but "A & B Tarn" no slip for "C & D Tarn"."""
+        a, b = (
+            self.store.words[self.store.values["first"][self.cells[0].take(own)]] for own in codes
+        )
+        other_initials = (np.maximum(a["size"], b["size"]) == 1) & (a["hash"] != b["hash"])
+        level[(level == OVERLAP) & (vaguer != NEITHER)] = PART
+        level[(level == CLOSE) & other_initials] = DIFFERENT
+        return level
+
     def keys(self) -> Iterator[Keyed]:
         """A family name is joined with the initial."""
         last = len(self.slots) - 1
         initial = self.slot_keys(0, _INITIAL)[0] if last else 0
-        yield self.keyed(self.held.cleaned.hashes)
+        yield self.keyed(self._in_any_order)
         for key in (*self.slots[last].slot.keys, _EVERY_LETTER):
             for own in self.slot_keys(last, key, self.counts[last]):
                 yield self.keyed(mixed(own + initial) * (own != 0))
@@ -71,12 +93,15 @@ class Alike(_Names):
     def judge(self, pairs: Pairs) -> Findings:
         held, found = self.held, self.crossed(pairs)
         left, right = held.code.take(found[1:])
+        if len(self.slots) > 1:
+            right = np.where(np.equal(*self._in_any_order.take([left, right])), left, right)
         bits, kept = np.zeros(len(left)), np.ones(len(left))
         for at in reversed(range(len(self.slots))):
             alive = np.flatnonzero(kept)
-            level, rarity, vaguer = self.compare(at, left.take(alive), right.take(alive))
-            # "Tarn 2" is no duplicate of "Tarn", but it is a likely next name.
-            level[(level == OVERLAP) & (vaguer != NEITHER) & (len(self.slots) == 1)] = PART
+            codes = left.take(alive), right.take(alive)
+            level, rarity, vaguer = self.compare(at, *codes)
+            if held.value.kind == "company_name":
+                level = self._company_levels(level, vaguer, codes)
             bits[alive] += rarity / BIT
             kept[alive] *= _KEPT[held.value.kind].take(level)
         holders = np.maximum(np.maximum(held.holders.take(left), held.holders.take(right)), 2)

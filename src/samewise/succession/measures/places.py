@@ -10,6 +10,7 @@ from samewise.arrays.words import HAS_DIGIT
 from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.search import Keyed
 from samewise.fields.keys import ALL_WORDS, Key
+from samewise.fields.lexicon import lexicon
 from samewise.schema.sweep import Signal
 from samewise.succession.claims import CITY, PLACE_PARTS, POSTCODE, REGION
 from samewise.succession.holdings import Holdings, count_holders
@@ -50,7 +51,8 @@ class Site(Worded):
         super().__init__(held, signal, context)
         self.rate(0)
         words = self.words()
-        numbers = words.keep(words.has(HAS_DIGIT))
+        names_a_road = words.after(lexicon("address_terms", "numbered road").holds(words))
+        numbers = words.keep(words.has(HAS_DIGIT) & ~names_a_road)
         self._number = numbers.keep(numbers.is_first).value_hashes()
         self._unit = self.cells[1] + 1 if self.slots[1:] else np.zeros(words.count, np.int32)
         self._street = self.slot_keys(0, Key(ALL_WORDS))[0]
