@@ -112,12 +112,14 @@ def test_it_ignores_rescinding_and_dates_by_the_latest_order(fleet):
 
 
 def test_a_search_keeps_the_candidates_that_share_most(fleet):
-    fleet.closed(1, "EAGLE ZELENKO")
-    for dot in range(2, 12):
+    fleet.closed(1, "EAGLE ZELENKO", vins=[VIN])
+    for dot in range(2, 42):
         fleet.carrier(dot, "EAGLE")
+    fleet.carrier(51, "HERON", added="01-DEC-25", vins=[VIN])
     fleet.carrier(50, "EAGLE ZELENKO", added="01-DEC-25")
     found = fleet.sweep("classic", methods={"classic": {"candidates": 4}})
-    assert (len(found), found.pairs["id"][0], found.summary.searches_cut_short) == (4, "1|50", 1)
+    assert (len(found), found.summary.searches_cut_short) == (4, 1)
+    assert {"1|50", "1|51"} < set(found.pairs["id"])
 
 
 def test_beider_morse_is_cached_and_bounded(fleet, monkeypatch):

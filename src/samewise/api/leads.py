@@ -13,8 +13,10 @@ import polars as pl
 from samewise.schema.errors import InputError, OutputError
 from samewise.schema.progress import Progress, silent
 from samewise.schema.sweep import SweepSettings
-from samewise.succession.leads import as_lines, conditions, flat_table, involves, parse_documents
+from samewise.succession.filtering import conditions, involves
+from samewise.succession.leads import as_lines, parse_documents, without_signals
 from samewise.succession.summary import Summary
+from samewise.succession.table import flat_table
 
 if TYPE_CHECKING:
     from samewise.connectors.search_index import Published
@@ -120,10 +122,16 @@ def leads(out: str | os.PathLike[str], **filters: Any) -> Leads:
     """The results that a sweep wrote to a folder, narrowed as by `Leads.filter`."""
     path = Path(out, PAIRS_FILE) if Path(out).is_dir() else Path(out)
     try:
-        lines = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    return Leads(parse_documents(lines, str(path))).filter(**filters)
+        with path.open("rb") as file:
+            lines = pl.read_lines(file).to_series()
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    lines = lines.filter(lines.str.contains(r"\S"))
+    starts = parse_documents(without_signals(lines), str(path)).with_row_index()
+    chosen = Leads(starts).filter(**filters).pairs["index"]
+    # With none chosen, the first still tells the register's columns.
+    kept = lines.gather(chosen) if len(chosen) else lines.head(1)
+    return Leads(parse_documents(kept, str(path)).head(len(chosen)))
 
 
 def publish(url: str, out: str | os.PathLike[str], **options: Any) -> "Published":

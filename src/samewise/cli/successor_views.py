@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from samewise.api.leads import Leads
 from samewise.cli.llm_views import print_failures
 from samewise.cli.printing import print_section, print_table, print_warnings, say, say_lines, short
-from samewise.succession.leads import explanations
+from samewise.formats.table import counted
 from samewise.succession.summary import NOTICE, remarks
+from samewise.succession.table import explanations
 
 if TYPE_CHECKING:
     from samewise.connectors.socrata import Fetched
@@ -33,7 +34,9 @@ def _print_leads(found: Leads, most: int) -> None:
             for side in (lead["predecessor"], lead["successor"])
         )
         facts = [
-            "gap unknown" if lead["gap_days"] is None else f"gap {lead['gap_days']:,} days",
+            "gap unknown"
+            if lead["gap_days"] is None
+            else f"gap {counted(lead['gap_days'], 'day')}",
             f"chain {' > '.join(lead['chain'])}" if lead["chain"] else "",
             lead.get("verdict", "").replace("open", ""),
             lead.get("verdict_why"),

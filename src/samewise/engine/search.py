@@ -11,7 +11,6 @@ from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.kernels.search import MAX_MERIT, find_shared, search_holders
 
 _CROWDED = 100  # a key that more rows have is narrowed down
-_WORTH_PER_BIT = 8
 
 
 class Lists(NamedTuple):
@@ -104,7 +103,8 @@ class SearchIndex:
         asked = is_asker.take(rows)
         starts, ranks = Lists.of(rows[asked], rank.take(keys.codes[asked]), self._size)
         self._keys, self._holders = Lists(starts, order.take(ranks).astype(np.int32)), holders
-        self._worth = (np.log2(self._size / holders.sizes()) * _WORTH_PER_BIT + 1).astype(np.int32)
+        # So steep that no number of common keys outweighs a rare one.
+        self._worth = (MAX_MERIT // holders.sizes() + 1).astype(np.int32)
 
     def search(self, searches: Longs, always: int, limit: int, *, exhaustive: bool) -> Found:
         """Each search is an asker and the span of rows to look in, besides the first `always`.

@@ -75,4 +75,4 @@ def search(
 
     size = _SLOTS_PER_BATCH // method.candidates * (1 if exhaustive else 4)
     pairs, cut_short, scored = zip(*in_parallel(run, slices(len(spans), size)), strict=True)
-    return Results(pl.concat(pairs), sum(cut_short), sum(scored))
+    return Results(pl.concat(pairs, rechunk=True), sum(cut_short), sum(scored))

@@ -14,9 +14,9 @@ from samewise.schema.sweep import SweepSettings
 from samewise.succession.claims import ClaimBook
 from samewise.succession.documents import documents
 from samewise.succession.files import Folder, find_files
+from samewise.succession.filtering import involves
 from samewise.succession.holdings import Holdings, hold
 from samewise.succession.ids import id_hashes
-from samewise.succession.leads import involves
 from samewise.succession.measures.base import Context
 from samewise.succession.measures.phonetics import check_encoders_installed
 from samewise.succession.register import Companies, Register

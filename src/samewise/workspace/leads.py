@@ -58,7 +58,7 @@ def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
         .filter(True if verdict is None else pl.col("verdict") == lead_verdict(verdict))
         .sort(-pl.col("score"), pl.concat_str(SIDES, separator="|"))
     )
-    pairs = parse_documents("\n".join(found["document"]).encode(), "the workspace")
+    pairs = parse_documents(found["document"], "the workspace")
     return pairs.hstack(found.select("verdict", "verdict_why", "is_current"))
 
 
