@@ -87,8 +87,9 @@ def parse_documents(lines: pl.Series, origin: str) -> pl.DataFrame:
 
 def without_signals(lines: pl.Series) -> pl.Series:
     """The start of each document, which is all that filters need, and much quicker to parse."""
-    start = lines.str.extract(r'^(\{"id":.*?,"matched_on":\[[^\]]*\])') + "}"
-    return start.zip_with(start.is_not_null(), lines)
+    size = lines.str.find(',"signals_present":', literal=True)
+    start = lines.cast(pl.Binary).bin.head(size).cast(pl.String) + "}"
+    return start.zip_with(size.is_not_null() & lines.str.starts_with('{"id":'), lines)
 
 
 def as_lines(pairs: pl.DataFrame) -> Iterator[str]:
