@@ -82,6 +82,11 @@ class ClaimBook:
                     claims = self._claims(rows.frame, name, column, has_places)
                     self._parts.setdefault(name, []).append(claims)
 
+    def largest_first(self) -> list[str]:
+        return sorted(
+            self._parts, key=lambda name: -sum(len(own.company) for own in self._parts[name])
+        )
+
     def take(self, name: str) -> Claims:
         """All claims to a value, which the book then lets go of."""
         parts = self._parts.pop(name)

@@ -1,16 +1,19 @@
-"""Read a column of dates."""
+"""Read a column of dates, and count them in days."""
 
 import datetime as dt
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from samewise.arrays.types import Ints, Longs
 from samewise.fields.date import order_votes
 from samewise.fields.date_parsing import Order, parse_date
 from samewise.schema.errors import InputError
 from samewise.schema.sweep import SweepSettings
 
+NO_DAY = np.iinfo(np.int32).min
 _LAST_SHORT_YEAR = 2030  # "31" is 1931
 
 
@@ -46,3 +49,20 @@ def read_dates(cells: pl.Series, path: Path, settings: SweepSettings) -> pl.Seri
     if not any(days):
         return pl.Series(cells.name, dtype=pl.Date).extend_constant(None, len(cells))
     return day_part.replace_strict(texts, days, default=None, return_dtype=pl.Date)
+
+
+def day_numbers(dates: pl.Series) -> Ints:
+    return dates.cast(pl.Int32).fill_null(NO_DAY).to_numpy()
+
+
+def as_dates(days: Ints) -> pl.Series:
+    return pl.Series(days).replace(NO_DAY, None).cast(pl.Date)
+
+
+def earliest_days(group: Ints | Longs, days: Ints, groups: int) -> Ints:
+    """For each group; NO_DAY if it has no day."""
+    never = np.iinfo(np.int32).max
+    earliest = np.full(groups, never, np.int32)
+    np.minimum.at(earliest, group, np.where(days == NO_DAY, never, days))
+    earliest[earliest == never] = NO_DAY
+    return earliest

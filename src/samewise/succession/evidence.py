@@ -5,8 +5,8 @@ import polars as pl
 
 from samewise.arrays.types import Mask
 from samewise.schema.sweep import Signal
+from samewise.succession.dates import as_dates
 from samewise.succession.measures.base import Findings, Measure
-from samewise.succession.register import as_dates
 from samewise.succession.scoring import Judged, Scored
 
 _MOST_VALUES_SHOWN = 10

@@ -9,17 +9,16 @@ import polars as pl
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import offsets_of, run_starts
 from samewise.arrays.texts import Texts
-from samewise.arrays.types import Ints, Longs
+from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.search import Lists
 from samewise.fields.lexicon import Lexicon
 from samewise.schema.sweep import SweepSettings, SweepValue
 from samewise.succession.claims import Claims
 from samewise.succession.cleaning import Cleaned, clean
+from samewise.succession.dates import NO_DAY, earliest_days
 from samewise.succession.ids import id_hashes
 from samewise.succession.noise import find_noise
-from samewise.succession.register import NO_DAY, Companies
-
-_NEVER = np.iinfo(np.int32).max
+from samewise.succession.register import Companies
 
 
 def count_holders(company: Ints, keys: Longs) -> Ints:
@@ -39,6 +38,7 @@ class Holdings:
     cleaned: Cleaned
     spellings: pl.Series
     codes: Lists  # by company
+    has_value: Mask  # for each company
     company: Ints
     spelling: Ints
     column: Ints
@@ -54,7 +54,7 @@ class Holdings:
     @cached_property
     def home(self) -> Ints:
         """For each company, its holding from the earliest column, or -1."""
-        home = np.full(len(self.codes.starts) - 1, -1, np.int32)
+        home = np.full(len(self.has_value), -1, np.int32)
         for column in reversed(range(len(self.columns))):
             own = np.flatnonzero(self.column == column)[::-1]
             home[self.company.take(own)] = own
@@ -115,11 +115,15 @@ def hold(
     claim, code = claim[code >= 0], code[code >= 0]
     holders = Lists.of(code, claims.company.take(claim), len(cleaned.hashes)).sizes()
     is_noise, suppressed = find_noise(name, claims, cleaned, holders, settings)
-    claim, code = claim[~is_noise.take(code)], code[~is_noise.take(code)]
+    has_value = np.zeros(len(companies), np.bool_)
+    has_value[claims.company.take(claim[~is_noise.take(code)])] = True
+    # A value without words agrees only with itself, so one that nobody else has can go.
+    kept = np.flatnonzero((~is_noise & ((holders > 1) | bool(cleaned.encoded))).take(code))
+    claim, code = claim.take(kept), code.take(kept)
 
     order, starts = _in_order(claims, claim, code, Texts.of_series(claims.spellings).hashes())
     days, leads = claims.day.take(claim.take(order)), order.take(starts)
-    first_day = np.minimum.reduceat(np.where(days == NO_DAY, _NEVER, days), starts)
+    holding = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(days)))
     claim, company = claim.take(leads), claims.company.take(claim.take(leads))
     return Holdings(
         name=name,
@@ -128,11 +132,12 @@ def hold(
         cleaned=cleaned,
         spellings=claims.spellings,
         codes=Lists(offsets_of(np.bincount(company, minlength=len(companies))), code.take(leads)),
+        has_value=has_value,
         company=company,
         spelling=claims.spelling.take(claim),
         column=claims.column.take(claim),
         place=claims.place.take(claim, axis=1),
-        first_day=np.where(first_day == _NEVER, NO_DAY, first_day),
+        first_day=earliest_days(holding, days, len(starts)),
         last_day=np.maximum.reduceat(days, starts),
         holders=(holders * ~is_noise).astype(np.int32),
     ), suppressed

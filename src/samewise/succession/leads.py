@@ -88,7 +88,9 @@ def parse_documents(lines: pl.Series, origin: str) -> pl.DataFrame:
 def without_signals(lines: pl.Series) -> pl.Series:
     """The start of each document, which is all that filters need, and much quicker to parse."""
     size = lines.str.find(',"signals_present":', literal=True)
-    start = lines.cast(pl.Binary).bin.head(size).cast(pl.String) + "}"
+    start = pl.select(
+        pl.lit(lines).cast(pl.Binary).bin.head(pl.lit(size)).cast(pl.String) + "}"
+    ).to_series()
     return start.zip_with(size.is_not_null() & lines.str.starts_with('{"id":'), lines)
 
 

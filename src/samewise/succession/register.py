@@ -1,7 +1,8 @@
 """Read a register's tables, and join every row to its company."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,26 +10,18 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.hashing import Distinct, distinct
+from samewise.arrays.threads import both
 from samewise.arrays.types import Ints, Longs
 from samewise.schema.errors import InputError
 from samewise.schema.progress import Progress
 from samewise.schema.sweep import SweepSettings
-from samewise.succession.dates import read_dates
+from samewise.succession.dates import NO_DAY, as_dates, day_numbers, earliest_days, read_dates
 from samewise.succession.files import Folder, link_column, read_columns
 from samewise.succession.ids import id_hashes, plain_ids
 from samewise.succession.summary import Join
 
 COMPANY, DAY = "\0company", "\0day"  # added columns, under names that no header has
-NO_DAY = np.iinfo(np.int32).min
 _MAX_UNREADABLE_SHARE = 0.5
-
-
-def day_numbers(dates: pl.Series) -> Ints:
-    return dates.cast(pl.Int32).fill_null(NO_DAY).to_numpy()
-
-
-def as_dates(days: Ints) -> pl.Series:
-    return pl.Series(days).replace(NO_DAY, None).cast(pl.Date)
 
 
 class Rows(NamedTuple):
@@ -68,117 +61,133 @@ class Companies:
         return len(self.started)
 
 
-class Register:
-    """Reads each file once, and keeps only what later joins need."""
+class _File(NamedTuple):
+    table: str
+    path: Path
+    frame: pl.DataFrame
+    unreadable_dates: dict[str, int]
 
-    def __init__(self, folder: Folder, settings: SweepSettings, progress: Progress) -> None:
-        self._files, self._settings, self._progress = folder.files, settings, progress
-        self.joins: list[Join] = []
-        self._listed = [
-            self._read(path, settings.companies) for path in self._files[settings.companies]
-        ]
-        self.companies = self._number([frame for frame, _ in self._listed])
 
-    def _read(self, path: Path, name: str) -> tuple[pl.DataFrame, dict[str, int]]:
-        self._progress(f"Reading {path.name}")
-        frame, unreadable = read_columns(path, self._settings, name), {}
-        for cells in (frame[c] for c in self._settings.dates_of(name) if c in frame.columns):
-            dates = read_dates(cells, path, self._settings)
-            if len(lost := cells.filter(dates.is_null()).drop_nulls()):
-                unreadable[cells.name] = len(lost)
-            if len(lost) > _MAX_UNREADABLE_SHARE * cells.count() and lost.n_unique() > 3:
-                raise InputError(
-                    f"{path}, column {cells.name}: {lost[0]!r} and most others are no dates"
-                )
-            frame = frame.with_columns(dates)
-        return frame, unreadable
-
-    def _number(self, frames: list[pl.DataFrame]) -> Companies:
-        """A company in several rows is shown by its first named one, with its earliest date."""
-        settings = self._settings
-        columns = list(
-            dict.fromkeys([settings.id, settings.name, *settings.shown, settings.started])
-        )
-        blank = pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {settings.started: pl.Date})
-        rows = pl.concat(
-            [blank, *(f.select(c for c in columns if c in f.columns) for f in frames)],
-            how="diagonal",
-        )
-        hashes = id_hashes(rows[settings.id])
-        filled = np.flatnonzero(hashes)
-        filled = filled.take(
-            np.argsort(rows[settings.name].is_null().to_numpy().take(filled), kind="stable")
-        )
-        if not len(filled):
+def _read(table: str, path: Path, settings: SweepSettings) -> _File:
+    frame, unreadable = read_columns(path, settings, table), {}
+    for cells in (frame[column] for column in settings.dates_of(table) if column in frame.columns):
+        dates = read_dates(cells, path, settings)
+        if len(lost := cells.filter(dates.is_null() & cells.is_not_null())):
+            unreadable[cells.name] = len(lost)
+        if len(lost) > _MAX_UNREADABLE_SHARE * cells.count() and lost.n_unique() > 3:
             raise InputError(
-                f"{self._files[settings.companies][0]} has no row with a {settings.id}"
+                f"{path}, column {cells.name}: {lost[0]!r} and most others are no dates"
             )
-        ids, never = distinct(hashes.take(filled)), np.iinfo(np.int32).max
-        days, started = (
-            day_numbers(rows[settings.started]).take(filled),
-            np.full(len(ids.hashes), never, np.int32),
-        )
-        np.minimum.at(started, ids.codes, np.where(days == NO_DAY, never, days))
-        started[started == never] = NO_DAY
-        order = np.lexsort((ids.hashes, started))
-        started, shown = started.take(order), rows[filled.take(ids.firsts.take(order))]
-        dates = as_dates(started).alias(settings.started)
-        shown = shown.with_columns(
-            dates, plain_ids(shown[settings.id]) if settings.numeric_ids else settings.id
-        )
-        return Companies(shown, started, distinct(ids.hashes.take(order)))
+        frame = frame.with_columns(dates)
+    return _File(table, path, frame, unreadable)
 
-    def _joined(
-        self, path: Path, name: str, read: tuple[pl.DataFrame, dict[str, int]], via: _Targets | None
-    ) -> pl.DataFrame:
-        (frame, unreadable), settings, table = read, self._settings, self._settings.tables[name]
-        column = link_column(settings, name)
+
+def _number(files: list[_File], settings: SweepSettings) -> Companies:
+    """A company in several rows is shown by its first named one, with its earliest date."""
+    columns = list(dict.fromkeys([settings.id, settings.name, *settings.shown, settings.started]))
+    blank = pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {settings.started: pl.Date})
+    shown = (file.frame[[c for c in columns if c in file.frame.columns]] for file in files)
+    rows = pl.concat([blank, *shown], how="diagonal")
+    hashes, is_unnamed = id_hashes(rows[settings.id]), rows[settings.name].is_null().to_numpy()
+    filled = np.flatnonzero(hashes)
+    filled = filled.take(np.argsort(is_unnamed.take(filled), kind="stable"))
+    if not len(filled):
+        raise InputError(f"{files[0].path} has no row with a {settings.id}")
+    ids, days = distinct(hashes.take(filled)), day_numbers(rows[settings.started]).take(filled)
+    started = earliest_days(ids.codes, days, len(ids.hashes))
+    order = np.lexsort((ids.hashes, started))
+    started, rows = started.take(order), rows[filled.take(ids.firsts.take(order))]
+    rows = rows.with_columns(
+        as_dates(started).alias(settings.started),
+        plain_ids(rows[settings.id]) if settings.numeric_ids else settings.id,
+    )
+    return Companies(rows, started, distinct(ids.hashes.take(order)))
+
+
+class _Joiner:
+    """Takes the files in turn: first those that list companies, and each table after its parent."""
+
+    def __init__(
+        self, folder: Folder, settings: SweepSettings, use: Callable[[Rows], None]
+    ) -> None:
+        self._folder, self._settings, self._use = folder, settings, use
+        self._waiting: list[_File] = []
+        self._keyed: dict[str, list[tuple[Longs, Ints, Ints]]] = {}
+        self.companies: Companies | None = None
+        self.joins: list[Join] = []
+
+    def _targets(self, table: str, companies: Companies) -> _Targets:
+        if (through := self._settings.tables[table].through) is None:
+            count = len(companies)
+            return _Targets(
+                companies.ids,
+                np.append(np.arange(count), -1).astype(np.int32),
+                np.full(count + 1, NO_DAY, np.int32),
+            )
+        return _Targets.of(*map(np.concatenate, zip(*self._keyed[through], strict=True)))
+
+    def _joined(self, file: _File, targets: _Targets) -> pl.DataFrame:
+        frame, settings, table = file.frame, self._settings, self._settings.tables[file.table]
+        column = link_column(settings, file.table)
         hashes = id_hashes(frame[column])
-        found = (via.keys if via else self.companies.ids).find(hashes)
-        to = "" if name == settings.companies else table.through or settings.companies
-        matched = int(np.count_nonzero(found >= 0))
+        found, parent = targets.keys.find(hashes), table.through or settings.companies
+        matched, with_id = int(np.count_nonzero(found >= 0)), int(np.count_nonzero(hashes))
         if frame.height and not matched:
             example = next(iter(frame[column].drop_nulls()), "")
             raise InputError(
-                f"{path}: none of its {frame.height:,} rows matches {to or name} on {column} "
+                f"{file.path}: none of its {frame.height:,} rows matches {parent} on {column} "
                 f"(the first is {example!r}). Are the files from one register?"
             )
-        without_id = frame.height - int(np.count_nonzero(hashes))
-        counts = frame.height, matched, without_id
+        counts = frame.height, matched, frame.height - with_id, with_id - matched
         self.joins.append(
-            Join(path.name, to, *counts, frame.height - matched - without_id, unreadable)
+            Join(file.path.name, parent * (parent != file.table), *counts, file.unreadable_dates)
         )
-        day = via.day.take(found) if via else np.full(frame.height, NO_DAY, np.int32)
-        if table.date in frame.columns:
-            day = day_numbers(frame[table.date])
-        company = via.company.take(found) if via else found
-        return frame.with_columns(pl.Series(COMPANY, company), pl.Series(DAY, day))
+        day = (
+            day_numbers(frame[table.date])
+            if table.date in frame.columns
+            else targets.day.take(found)
+        )
+        return frame.with_columns(
+            pl.Series(COMPANY, targets.company.take(found)), pl.Series(DAY, day)
+        )
 
-    def _rows_of(self, name: str, via: _Targets | None) -> Iterator[Rows]:
-        """This table's files, and then those of the tables that join through it."""
-        tables, keyed = self._settings.tables, []
-        dependents = [own for own in self._files if tables[own].through == name]
-        for path in self._files[name]:
-            is_list = name == self._settings.companies
-            frame = self._joined(
-                path, name, self._listed.pop(0) if is_list else self._read(path, name), via
+    def _hand_on(self, file: _File, companies: Companies) -> None:
+        tables = self._settings.tables
+        if (through := tables[file.table].through) and through not in self._keyed:
+            return
+        frame = self._joined(file, self._targets(file.table, companies))
+        if frame.height and any(tables[own].through == file.table for own in self._folder.files):
+            keys = id_hashes(frame[str(tables[file.table].key)])
+            self._keyed.setdefault(file.table, []).append(
+                (keys, frame[COMPANY].to_numpy(), frame[DAY].to_numpy())
             )
-            if dependents and frame.height:
-                keyed.append(
-                    (
-                        id_hashes(frame[str(tables[name].key)]),
-                        *(frame[c].to_numpy() for c in (COMPANY, DAY)),
-                    )
-                )
-            yield Rows(name, frame)
-            del frame
-        if keyed:
-            targets = _Targets.of(*map(np.concatenate, zip(*keyed, strict=True)))
-            for dependent in dependents:
-                yield from self._rows_of(dependent, targets)
+        self._use(Rows(file.table, frame))
 
-    def rows(self) -> Iterator[Rows]:
-        """Every file, once."""
-        for name, table in self._settings.tables.items():
-            if name in self._files and not table.through:
-                yield from self._rows_of(name, None)
+    def take(self, file: _File) -> None:
+        self._waiting.append(file)
+        if self.companies is None:
+            if file.path != self._folder.files[self._settings.companies][-1]:
+                return
+            self.companies = _number(self._waiting, self._settings)
+        while self._waiting:
+            self._hand_on(self._waiting.pop(0), self.companies)
+
+
+def read_register(
+    folder: Folder, settings: SweepSettings, use: Callable[[Rows], None], progress: Progress
+) -> tuple[Companies, list[Join]]:
+    """Hands each file's rows to `use`, while the next file is read."""
+
+    def read(table: str, path: Path) -> _File:
+        progress(f"Reading {path.name}")
+        return _read(table, path, settings)
+
+    tables = [name for name in settings.tables if name in folder.files]
+    tables.sort(key=lambda name: (name != settings.companies, bool(settings.tables[name].through)))
+    first, *others = ((table, path) for table in tables for path in folder.files[table])
+    joiner, file = _Joiner(folder, settings, use), read(*first)
+    for following in others:
+        file = both(partial(joiner.take, file), partial(read, *following))[1]
+    joiner.take(file)
+    assert joiner.companies
+    return joiner.companies, joiner.joins

@@ -9,9 +9,10 @@ from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Longs
 from samewise.engine.search import SearchIndex
 from samewise.succession.claims import CITY, REGION
+from samewise.succession.dates import NO_DAY, day_numbers
 from samewise.succession.evidence import evidence
 from samewise.succession.measures.base import Context, Pairs
-from samewise.succession.register import NO_DAY, Companies, day_numbers
+from samewise.succession.register import Companies
 from samewise.succession.scoring import Scorer
 
 _SLOTS_PER_BATCH = 500_000

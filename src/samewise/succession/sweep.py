@@ -19,11 +19,11 @@ from samewise.succession.holdings import Holdings, hold
 from samewise.succession.ids import id_hashes
 from samewise.succession.measures.base import Context
 from samewise.succession.measures.phonetics import check_encoders_installed
-from samewise.succession.register import Companies, Register
+from samewise.succession.register import Companies, Rows, read_register
 from samewise.succession.scoring import Scorer
 from samewise.succession.searching import search
 from samewise.succession.shutdowns import Selection, ShutdownLog
-from samewise.succession.summary import Summary
+from samewise.succession.summary import Join, Summary
 from samewise.succession.track_record import TrackRecords
 
 
@@ -40,9 +40,10 @@ def _holdings(
     progress("Cleaning")
     cleaned = in_parallel(
         lambda name: hold(name, book.take(name), book.columns[name], companies, book.settings),
-        book.columns,
+        book.largest_first(),
     )
-    holdings = {held.name: held for held, _ in cleaned if len(held.code)}
+    cleaned.sort(key=lambda own: own[0].name)
+    holdings = {held.name: held for held, _ in cleaned if held.has_value.any()}
     if not holdings:
         raise InputError(
             "the files have no usable value to compare; do the settings name their columns?"
@@ -98,9 +99,9 @@ def _warnings(
     return warnings
 
 
-def _missing_tables(folder: Folder, register: Register, settings: SweepSettings) -> list[str]:
+def _missing_tables(folder: Folder, joins: list[Join], settings: SweepSettings) -> list[str]:
     """Those without a file, without rows, or without the table that they join through."""
-    read = {join.file for join in register.joins if join.rows}
+    read = {join.file for join in joins if join.rows}
     return [n for n in settings.tables if not any(p.name in read for p in folder.files.get(n, ()))]
 
 
@@ -109,22 +110,22 @@ def sweep(path: Path, settings: SweepSettings, only: str | None, progress: Progr
     if any(signal.encoder for signal in settings.signals.values()):
         check_encoders_installed()
     folder = find_files(path, settings)
-    register = Register(folder, settings, progress)
-    companies, ids = register.companies, register.companies.shown[settings.id]
-    asked = None if only is None else _company_asked_for(only, companies, settings)
     book = ClaimBook(settings, {value for own in settings.signals.values() for value in own.values})
     log, records = ShutdownLog(settings), TrackRecords(settings)
-    for rows in register.rows():
+
+    def collect(rows: Rows) -> None:
         for collector in (book, log, records):
             collector.add(rows)
-        del rows  # before the next file is read
+
+    companies, joins = read_register(folder, settings, collect, progress)
+    ids = companies.shown[settings.id]
+    asked = None if only is None else _company_asked_for(only, companies, settings)
     chosen = log.select()
     lacking = [own for own in settings.shutdowns.sources if own not in chosen.sources]
     if lacking and (settings.shutdowns.select == "both" or not chosen.sources):
         raise InputError(f"{path} has no rows of {' or '.join(lacking)}, so no shutdowns")
-    counts = records.added_to(chosen.counts)
     unchecked, before = _unchecked(chosen, records.covered_from(), ids, settings)
-    del log, records
+    counts = records.added_to(chosen.counts)
 
     holdings, suppressed = _holdings(book, companies, progress)
     context = Context(settings, holdings, progress)
@@ -144,8 +145,8 @@ def sweep(path: Path, settings: SweepSettings, only: str | None, progress: Progr
         shutdowns_without_company=chosen.without_company.height,
         shutdowns_lifted=chosen.lifted,
         shutdowns_before=before,
-        joins=register.joins,
-        missing_tables=_missing_tables(folder, register, settings),
+        joins=joins,
+        missing_tables=_missing_tables(folder, joins, settings),
         unread_files=folder.unread,
         signals_off=[name for name in settings.signals if name not in scorer.signals],
         suppressed=dict(sorted(suppressed["field"].value_counts().iter_rows())),

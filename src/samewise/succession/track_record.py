@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from samewise.schema.sweep import SweepSettings
+from samewise.succession.dates import NO_DAY
 from samewise.succession.ids import id_hashes
-from samewise.succession.register import COMPANY, DAY, NO_DAY, Rows
+from samewise.succession.register import COMPANY, DAY, Rows
 
 _STRAY_SHARE = 0.001  # of dates that may lie before the time that a table covers
 
@@ -37,9 +38,9 @@ class TrackRecords:
         return {n: epoch + dt.timedelta(day) for n, day in starts.items() if isinstance(day, float)}
 
     def added_to(self, counts: pl.DataFrame) -> pl.DataFrame:
-        """`counts` has a row for each company. Rows that repeat a key count once."""
-        for name, frames in self._rows.items():
-            rows = pl.concat(frames, how="diagonal").rename({COMPANY: "company"})
+        """`counts` has a row for each company. A repeated key counts once. Uses up the rows."""
+        for name in list(self._rows):
+            rows = pl.concat(self._rows.pop(name), how="diagonal").rename({COMPANY: "company"})
             rows = rows.join(counts, on="company", how="semi")
             rows = rows.filter(
                 (pl.col("\0key") == 0) | pl.struct("company", "\0key").is_first_distinct()

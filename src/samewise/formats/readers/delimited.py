@@ -72,9 +72,10 @@ def _delimiter(text: bytes) -> str:
 
 def _blocks(text: bytes, start: int) -> Iterator[slice]:
     """Spans of a few megabytes that end with a row, if the quotes are regular."""
+    data = np.frombuffer(text, np.uint8)
     while start < len(text):
         end = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
-        if text.find(b'"', start, end) >= 0 and text.count(b'"', start, end) % 2:
+        if text.find(b'"', start, end) >= 0 and np.count_nonzero(data[start:end] == ord('"')) % 2:
             rest_of_row = _REST_OF_QUOTED_ROW.match(text, end)
             end = rest_of_row.end() if rest_of_row else len(text)
         yield slice(start, end)

@@ -80,7 +80,7 @@ class Measure:
 
     def has_value(self) -> Mask:
         """For each company."""
-        return np.greater(self.held.codes.sizes(), 0)
+        return self.held.has_value
 
     def keys(self) -> Iterator[Keyed]:
         """Companies that share one are compared."""

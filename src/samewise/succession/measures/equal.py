@@ -10,8 +10,8 @@ from samewise.arrays.types import Floats, Ints, Longs, Mask
 from samewise.arrays.words import Words
 from samewise.engine.search import Keyed, Lists
 from samewise.fields.lexicon import Lexicon
+from samewise.succession.dates import NO_DAY
 from samewise.succession.measures.base import Findings, Measure, Pairs, exclusiveness, findings
-from samewise.succession.register import NO_DAY
 
 _USUAL_PARTNERS = 4  # a company that shares its assets with no more others is no fleet
 _FLEET_PARTNERS = 64  # one that is named as a lessor counts as having this many
@@ -82,7 +82,7 @@ class Asset(Unique):
     )
 
     def _is_named_a_fleet(self) -> Mask:
-        is_fleet = np.zeros(len(self.held.codes.starts) - 1, np.bool_)
+        is_fleet = np.zeros_like(self.held.has_value)
         if names := self.context.holdings.get("name"):
             sharing = np.zeros_like(is_fleet)
             sharing[self.held.company[self.held.holders.take(self.held.code) > 1]] = True
@@ -95,7 +95,7 @@ class Asset(Unique):
     @cached_property
     def _busiest_holder(self) -> Longs:
         """For each code: the most other companies that one of its holders shares assets with."""
-        held, size = self.held, len(self.held.codes.starts) - 1
+        held, size = self.held, len(self.held.has_value)
         shared = np.flatnonzero(held.holders.take(held.code) > 1)
         company, code = held.company.take(shared), held.code.take(shared)
         holders, codes = (

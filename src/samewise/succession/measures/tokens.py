@@ -49,9 +49,7 @@ class Overlap(Worded):
 
     def has_value(self) -> Mask:
         is_filled = self._sets.lists.sizes(self.held.code) > 0
-        return np.greater(
-            np.bincount(self.held.company, is_filled, len(self.held.codes.starts) - 1), 0
-        )
+        return np.greater(np.bincount(self.held.company, is_filled, len(self.held.has_value)), 0)
 
     def keys(self) -> Iterator[Keyed]:
         """Each sound, and all of a name's together, so that the closest names come first."""
