@@ -1,6 +1,7 @@
 import gzip
 import shutil
 
+import openpyxl
 import polars as pl
 import pytest
 import tomli_w
@@ -39,11 +40,23 @@ def in_thousands(path, frame):
     ).write_csv(path)
 
 
+def over_two_sheets(path, frame):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    for part in (frame[:2], frame[2:]):
+        sheet = book.create_sheet()
+        for row in [part.columns, *part.rows()]:
+            sheet.append(row)
+    book.save(path.with_suffix(".xlsx"))
+
+
 def packed(path, frame):
     path.with_suffix(".csv.gz").write_bytes(gzip.compress(frame.write_csv().encode()))
 
 
-@pytest.mark.parametrize("save", [portal, typed_parquet, spreadsheet, in_thousands, packed])
+@pytest.mark.parametrize(
+    "save", [portal, typed_parquet, spreadsheet, in_thousands, over_two_sheets, packed]
+)
 def test_other_spellings_give_the_same_leads(folder, swept, save):
     for path in sorted(folder.iterdir()):
         frame = pl.read_csv(path, infer_schema=False)

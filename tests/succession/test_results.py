@@ -79,6 +79,18 @@ def test_a_sweep_without_leads_writes_empty_results(fleet, tmp_path, preset):
     )
 
 
+@pytest.mark.parametrize(
+    "rewrite", [str, lambda line: json.dumps(json.loads(line), sort_keys=True)]
+)
+def test_saved_results_read_back_whatever_their_text_and_layout(fleet, tmp_path, rewrite):
+    fleet.closed(1, 'PEÑA 運輸 ","signals_present":"\n', telephone="9375550141")
+    fleet.carrier(2, "PEÑA\u2028\\", telephone="9375550141")
+    (found := fleet.sweep()).write(tmp_path / "out")
+    saved = tmp_path / "out/pairs.jsonl"
+    saved.write_text(rewrite(saved.read_text(encoding="utf-8")) + "\n\n", encoding="utf-8")
+    assert samewise.leads(saved, min_score=0.5).pairs.to_dicts() == found.pairs.to_dicts() != []
+
+
 def test_cells_stay_text(fleet, tmp_path):
     fleet.closed(1, '=HYPERLINK("x")', telephone="9375550141")
     fleet.carrier(2, "<script>alert(1)</script>\x1b[2J", telephone="9375550141")

@@ -14,8 +14,6 @@ from samewise.schema.errors import InputError
 from samewise.schema.sweep import SweepSettings
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".jsonl", ".ndjson", ".json"}
-
-
 _COULD_BE_BLANK = (np.arange(256) <= ord(" ")) | (np.arange(256) >= 0x80)
 
 
@@ -42,10 +40,9 @@ def find_files(folder: Path, settings: SweepSettings) -> Folder:
         if not is_table or (table := _table_of(path, settings)) is None:
             unread.append(path.name)
             continue
-        for twin in (
-            own for own in files[table] if matches(without_gz(own).stem, [without_gz(path).stem])
-        ):
-            raise InputError(f"{folder} has both {twin.name} and {path.name}; keep one of them")
+        stem = without_gz(path).stem
+        if twins := [own.name for own in files[table] if matches(without_gz(own).stem, [stem])]:
+            raise InputError(f"{folder} has both {twins[0]} and {path.name}; keep one of them")
         files[table].append(path)
     if settings.companies not in files:
         raise InputError(
@@ -101,22 +98,31 @@ def _trimmed(cells: pl.Series) -> pl.Series:
     return cells.scatter(suspects, cells.gather(suspects).str.strip_chars().replace("", None))
 
 
+def _renamed(frame: pl.DataFrame, spellings: dict[str, list[str]]) -> pl.DataFrame:
+    found = {
+        column: [
+            header for pattern in own for header in frame.columns if matches(header, [pattern])
+        ]
+        for column, own in spellings.items()
+    }
+    chosen = [frame[headers[0]].alias(column) for column, headers in found.items() if headers]
+    return pl.DataFrame(in_parallel(_trimmed, chosen))
+
+
 def read_columns(path: Path, settings: SweepSettings, name: str) -> pl.DataFrame:
-    """The columns that the file has, under the settings' names. Blank cells are null."""
+    """The columns that the file has, under the settings' names. Blank cells are null.
+
+    Of a workbook, every sheet with the required columns counts.
+    """
     required = _required(settings, name)
     spellings = {
         column: [column, *settings.headers.get(column, ())]
         for column in (*required, *_optional(settings, name))
     }
     patterns = [pattern for own in spellings.values() for pattern in own]
-    frame = read_file(path, lambda header: matches(header, patterns))[0].frame
-    chosen = {}
-    for column, own in spellings.items():
-        found = [
-            header for pattern in own for header in frame.columns if matches(header, [pattern])
-        ]
-        if found:
-            chosen[column] = frame[found[0]]
-        elif column in required:
-            raise InputError(f"{path} has no column {' or '.join(own)}")
-    return pl.DataFrame(dict(zip(chosen, in_parallel(_trimmed, chosen.values()), strict=True)))
+    tables = read_file(path, lambda header: matches(header, patterns))
+    sheets = [_renamed(table.frame, spellings) for table in tables]
+    if not (complete := [sheet for sheet in sheets if set(required) <= set(sheet.columns)]):
+        lacking = next(column for column in required if column not in sheets[0].columns)
+        raise InputError(f"{path} has no column {' or '.join(spellings[lacking])}")
+    return pl.concat(complete, how="diagonal")

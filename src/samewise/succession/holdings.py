@@ -102,10 +102,8 @@ def hold(
     name: str, claims: Claims, columns: list[str], companies: Companies, settings: SweepSettings
 ) -> tuple[Holdings, pl.DataFrame]:
     """Also returns the values that were suppressed."""
-    value, ignored = (
-        settings.values[name],
-        pl.Series(settings.ignore.get(name, ()), dtype=pl.String),
-    )
+    value = settings.values[name]
+    ignored = pl.Series(settings.ignore.get(name, ()), dtype=pl.String)
     if value.kind == "company_id":
         claims, columns = _with_own_ids(claims, companies, len(columns)), [*columns, settings.id]
     common = Lexicon(Texts.of(settings.common_words))

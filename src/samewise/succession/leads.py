@@ -87,11 +87,10 @@ def parse_documents(lines: pl.Series, origin: str) -> pl.DataFrame:
 
 def without_signals(lines: pl.Series) -> pl.Series:
     """The start of each document, which is all that filters need, and much quicker to parse."""
-    size = lines.str.find(',"signals_present":', literal=True)
-    start = pl.select(
-        pl.lit(lines).cast(pl.Binary).bin.head(pl.lit(size)).cast(pl.String) + "}"
-    ).to_series()
-    return start.zip_with(size.is_not_null() & lines.str.starts_with('{"id":'), lines)
+    line = pl.first()
+    start = line.str.head(line.str.find(',"signals_present":', literal=True)) + "}"
+    as_written = pl.when(line.str.starts_with('{"id":')).then(start)
+    return lines.to_frame().select(pl.coalesce(as_written, line)).to_series()
 
 
 def as_lines(pairs: pl.DataFrame) -> Iterator[str]:

@@ -48,9 +48,8 @@ def _holdings(
         raise InputError(
             "the files have no usable value to compare; do the settings name their columns?"
         )
-    return holdings, pl.concat(noise for _, noise in cleaned).sort(
-        -pl.col("holders"), "field", "value"
-    )
+    suppressed = pl.concat(noise for _, noise in cleaned)
+    return holdings, suppressed.sort(-pl.col("holders"), "field", "value")
 
 
 def _unchecked(
