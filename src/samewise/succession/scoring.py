@@ -13,22 +13,8 @@ from samewise.succession.measures.names import Alike, Sound
 from samewise.succession.measures.places import Locality, Site
 from samewise.succession.measures.tokens import Overlap, Street
 
-_MEASURES: dict[str, type[Measure]] = {
-    kind.__name__.lower(): kind
-    for kind in (
-        Alike,
-        Sound,
-        Site,
-        Locality,
-        Unique,
-        Declared,
-        Asset,
-        Rare,
-        Overlap,
-        Street,
-        Equal,
-    )
-}
+_KINDS = Alike, Sound, Site, Locality, Unique, Declared, Asset, Rare, Overlap, Street, Equal
+_MEASURES: dict[str, type[Measure]] = {kind.__name__.lower(): kind for kind in _KINDS}
 # Evidence of 20 bits singles out one of a million, and gives a total of 0.5. Four more give 0.67.
 _EVEN_BITS, _BITS_PER_DOUBLING = 20, 4
 _EARLY_START = 0.5
@@ -120,8 +106,9 @@ class Scorer:
                 found.pair,
                 found.score * self.signals[name].weight,
                 found.holders if self.signals[name].identity else np.full(len(found.pair), 2),
-                (found.left + 1).astype(np.int64) * measure.adds_up << 8
-                | values.index(measure.held.name),
+                # One group for each value, or for each holding of it if those add up.
+                (found.left + np.int64(1)) * measure.adds_up * len(values)
+                + values.index(measure.held.name),
             )
             for name, measure, found in parts
         ]

@@ -72,7 +72,7 @@ class Alike(_Names):
         )
 
     def _company_levels(self, level: Ints, vaguer: Ints, codes: tuple[Ints, Ints]) -> Ints:
-        """ "Tarn 2" is a likely next name for "Tarn", but "A & B Tarn" no slip for "C & D Tarn"."""
+        """A number added makes a likely next name, but other initials are no slip of the pen."""
         a, b = (
             self.store.words[self.store.values["first"][self.cells[0].take(own)]] for own in codes
         )

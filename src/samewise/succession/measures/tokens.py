@@ -69,7 +69,7 @@ class Overlap(Worded):
 
 
 def _with_one_box(words: Words) -> Words:
-    """ "P.O. Box", "Post Office Box" and "POB" all become "box"."""
+    """Every spelling of a post office box becomes the one word."""
     is_box = lexicon("address_terms", "box").holds(words)
     announces_box = lexicon("address_terms", "before box").holds(words) & words.beside(is_box)
     return lexicon("address_terms", "box").respell(words).keep(~announces_box)
