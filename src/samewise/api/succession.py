@@ -64,7 +64,6 @@ def suggest(
         dry_run: Only list what would be sent.
         budget: The most calls to make, in place of the setting.
     """
-    from samewise.arrays.compiled import on_first_compile
     from samewise.llm.cache import file_cache
     from samewise.llm.noise import Advice, NoiseAdviser
     from samewise.succession.samples import sample_values
@@ -73,8 +72,7 @@ def suggest(
     settings, report = SweepSettings.of(config), progress or silent
     adviser = NoiseAdviser(settings.llm.with_budget(budget), report, dry_run=dry_run)
     earlier = earlier_suggestions(Path(file))
-    with on_first_compile(lambda: report(COMPILING)):
-        samples = sample_values(Path(folder), settings, report)
+    samples = sample_values(Path(folder), settings, report)
     with file_cache(Advice) as cache:
         found, consultation = adviser.consult(samples, cache)
     added = [] if dry_run else add_suggestions(Path(file), earlier, found)
@@ -105,8 +103,8 @@ def fetch(
     if not (portal.files and (url := url or portal.url)):
         raise InputError("the settings name no portal or no files under [portal]")
     names = [name.removesuffix(".csv") for name in ([only] if isinstance(only, str) else only)]
-    for name in (name for name in names if name not in portal.files):
-        raise InputError(f"there is no file {name!r} to fetch; use {', '.join(portal.files)}")
+    if unknown := [name for name in names if name not in portal.files]:
+        raise InputError(f"there is no file {unknown[0]!r} to fetch; use {', '.join(portal.files)}")
     with Socrata(url, token or os.environ.get("SOCRATA_APP_TOKEN"), progress or silent) as source:
         return [
             source.download(

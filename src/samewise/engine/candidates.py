@@ -16,12 +16,12 @@ from samewise.arrays.runs import grouped
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.kernels.grouping import drop_repeats, pairs_in_blocks
-from samewise.engine.kernels.keys import joint_entries, value_keys
+from samewise.engine.kernels.keys import all_keys, joint_entries
 from samewise.engine.lookups import WHOLE_NAME, Lookup, lookups_of
 from samewise.engine.packing import Packed
 from samewise.engine.policy.keys import policy_keys
 from samewise.engine.rarity import Counts
-from samewise.fields.keys import RARE_WORDS, Key
+from samewise.fields.keys import Key
 from samewise.fields.kind import NAME, OTHER, PLACE
 
 _PAIR_BUDGET = 1_500_000
@@ -63,11 +63,7 @@ def _slot_index(
     packed: Packed, at: int, lookup: Lookup, key: Key, counts: Counts, limit: int
 ) -> _Index:
     slot, cells = packed.slots[at], packed.cells[:, at, 0].astype(np.int64)
-    sizes = range(key.size) if key.method == RARE_WORDS else [key.size]
-    keys = [
-        value_keys(packed.store, slot.values, key.method, size, counts.word_holders)
-        for size in sizes
-    ]
+    keys = all_keys(packed.store, slot.values, key, counts.word_holders)
     values = np.where(cells < 0, len(slot.values), cells - slot.values.start)
     columns = _columns([own for own in keys if own is keys[0] or own.any()], values)
     return _index(columns, lookup, limit)

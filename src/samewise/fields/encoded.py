@@ -77,20 +77,24 @@ def _stored(slot: Slot, items: Words, chosen: Longs) -> Store:
     return Store.of(words, slot.word_bits(words))
 
 
+def number_filled(hashes: Longs) -> tuple[Ints, Longs, Longs]:
+    """Each item's number, or -1 for a hash of 0, and each number's hash and first item."""
+    filled, codes = np.flatnonzero(hashes), np.full(len(hashes), -1, np.int32)
+    found = distinct(hashes.take(filled))
+    codes[filled] = found.codes
+    return codes, found.hashes.copy(), filled.take(found.firsts)
+
+
 def number_values(slot: Slot, batches: dict[int, Words], hashes: Longs) -> Values:
     """Keep one of each cleaned value. `hashes` covers all the batches, which are used up."""
-    filled = np.flatnonzero(hashes)
-    numbered = distinct(hashes.take(filled))
-    of_item = np.full(len(hashes), -1, np.int32)
-    of_item[filled] = numbered.codes
+    of_item, distinct_hashes, firsts = number_filled(hashes)
     starts = offsets_of(np.array([batch.count for batch in batches.values()]))
-    firsts = filled.take(numbered.firsts)
     chosen = np.split(firsts, np.searchsorted(firsts, starts[1:-1]))
     pieces = in_parallel(
         lambda at: _stored(slot, batches.pop(at), chosen[at] - starts[at]),
         (at for at in range(len(batches)) if len(chosen[at])),
     )
-    return Values(pieces, numbered.hashes.copy(), of_item)
+    return Values(pieces, distinct_hashes, of_item)
 
 
 def _column(values: Values, start: int, item: Ints) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from samewise.arrays.hashing import distinct
-from samewise.arrays.runs import highest
+from samewise.arrays.runs import highest, offsets_of
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs
 from samewise.schema.sweep import Place, SweepSettings
@@ -40,7 +40,7 @@ def _place_hashes(frame: pl.DataFrame, place: Place) -> Longs:
         if (column := getattr(place, kind)) in frame.columns:
             cells, codes = _distinct_cells(frame[column])
             (words,), counts = slots_of(kind, Texts.of_series(cells))
-            firsts = (np.cumsum(counts) - counts).take(codes)
+            firsts = offsets_of(counts).take(codes)
             hashes[at] = words.value_hashes().take(firsts)
             if at == CITY:
                 longest = highest(words.size, words.owner, words.count)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.hashing import mixed
 from samewise.arrays.runs import offsets_of
 from samewise.arrays.texts import Texts
 from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Floats, Ints, Longs, Mask
 from samewise.arrays.words import Words
 from samewise.engine.search import Lists
-from samewise.fields.encoded import Encoded, assemble, number_values
+from samewise.fields.encoded import Encoded, assemble, number_filled, number_values
 from samewise.fields.lexicon import Lexicon, frequencies
 from samewise.fields.placeholders import is_placeholder
 from samewise.fields.registry import KINDS
@@ -77,19 +77,9 @@ def _clean_batch(cells: pl.Series, value: SweepValue, common: Lexicon) -> _Batch
         is_common = common.holds(words)
         owners = words.owner[~words.beside(~is_common)]
         is_generic[np.repeat(np.arange(len(cells)), counts).take(owners)] = True
-        in_full = (
-            words.keep(words.beside(is_common)).value_hashes().take(np.cumsum(counts) - counts)
-        )
+        in_full = words.keep(words.beside(is_common)).value_hashes().take(offsets_of(counts)[:-1])
         words = words.keep(~is_common)
     return _Batch([words, *slots[1 : _WORDED.get(value.kind, 1)]], counts, is_generic, in_full)
-
-
-def _numbered(hashes: Longs) -> tuple[Ints, Longs, Longs]:
-    """Each item's code or -1, and each code's hash and first item."""
-    filled, codes = np.flatnonzero(hashes), np.full(len(hashes), -1, np.int32)
-    found = distinct(hashes.take(filled))
-    codes[filled] = found.codes
-    return codes, found.hashes.copy(), filled.take(found.firsts)
 
 
 def _trader_word_bits(words: Words) -> Floats:
@@ -113,7 +103,7 @@ def _encoded(kind: str, batches: list[_Batch], hashes: list[Longs], items: Longs
 
 def clean(spellings: pl.Series, value: SweepValue, common: Lexicon) -> Cleaned:
     if value.kind == "company_id":
-        codes, hashes, items = _numbered(id_hashes(spellings))
+        codes, hashes, items = number_filled(id_hashes(spellings))
         sizes = spellings.gather(items).str.len_chars().cast(pl.Int32).to_numpy()
         lists = Lists(np.arange(len(codes) + 1), codes)
         return Cleaned(
@@ -135,7 +125,7 @@ def clean(spellings: pl.Series, value: SweepValue, common: Lexicon) -> Cleaned:
     if value.kind == "person_name":
         is_usable &= by_slot[1] != 0
     whole = by_slot[0] if len(by_slot) == 1 else mixed(mixed(by_slot[0]) + by_slot[1])
-    codes, hashes, items = _numbered(whole * is_usable)
+    codes, hashes, items = number_filled(whole * is_usable)
     firsts = (batch.slots[0] for batch in batches)
     sizes = np.concatenate([np.bincount(w.owner, w.size, w.count).astype(np.int32) for w in firsts])
     has_words = value.kind in _WORDED and len(items)

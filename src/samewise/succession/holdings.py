@@ -1,6 +1,6 @@
 """The cleaned values that each company holds, less those that are noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import offsets_of, run_starts
 from samewise.arrays.texts import Texts
 from samewise.arrays.types import Ints, Longs, Mask
+from samewise.engine.rarity import Counts, code_words, count_words, rate_values
 from samewise.engine.search import Lists
 from samewise.fields.lexicon import Lexicon
 from samewise.schema.sweep import SweepSettings, SweepValue
@@ -19,6 +20,8 @@ from samewise.succession.dates import NO_DAY, earliest_days
 from samewise.succession.ids import id_hashes
 from samewise.succession.noise import find_noise
 from samewise.succession.register import Companies
+
+_OWN_HOLDERS = 3, 3  # the pair and one more link of its chain say nothing about how common it is
 
 
 def count_holders(company: Ints, keys: Longs) -> Ints:
@@ -46,10 +49,22 @@ class Holdings:
     first_day: Ints
     last_day: Ints
     holders: Ints  # for each code, how many companies have it
+    _counts: dict[int, Counts] = field(default_factory=dict)
 
     @property
     def code(self) -> Ints:
         return self.codes.items
+
+    def rated(self, at: int) -> Counts:
+        """A slot's counts. The first call writes the rarity of its words into the store."""
+        if at not in self._counts:
+            assert self.cleaned.encoded
+            store, slot = self.cleaned.encoded.store, self.cleaned.encoded.slots[at]
+            values = self.cleaned.encoded.columns[at] - slot.values.start
+            holders = np.bincount(values, self.holders, len(slot.values)).astype(np.int32)
+            self._counts[at] = count_words(store, slot, len(code_words(store, slot)), holders)
+            rate_values(store, slot, self._counts[at], 0, _OWN_HOLDERS)
+        return self._counts[at]
 
     @cached_property
     def home(self) -> Ints:

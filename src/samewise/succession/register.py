@@ -60,6 +60,10 @@ class Companies:
     def __len__(self) -> int:
         return len(self.started)
 
+    @property
+    def undated(self) -> int:
+        return int(np.searchsorted(self.started, NO_DAY, "right"))
+
 
 class _File(NamedTuple):
     table: str

@@ -27,8 +27,7 @@ class Results(NamedTuple):
 def _spans(shutdowns: pl.DataFrame, companies: Companies, context: Context) -> Longs:
     """For each shutdown: its company, and the span of companies that started in time."""
     settings, company = context.settings, shutdowns["company"].to_numpy()
-    undated = np.searchsorted(companies.started, NO_DAY, "right")
-    low, high = np.full(len(company), undated), np.full(len(company), len(companies))
+    low, high = np.full(len(company), companies.undated), np.full(len(company), len(companies))
     if settings.scoring.within_window:
         day, started = day_numbers(shutdowns["date"]), companies.started.take(company)
         earliest = np.maximum(day - settings.days_before, np.where(started <= day, started, NO_DAY))
@@ -51,11 +50,12 @@ def search(
 ) -> Results:
     method, spans = context.settings.scoring, _spans(shutdowns, companies, context)
     index, closed = _index(scorer, spans[:, 0], companies, context), day_numbers(shutdowns["date"])
-    undated = int(np.searchsorted(companies.started, NO_DAY, "right"))
     exhaustive = method.search == "most-shared"
 
     def run(batch: slice) -> Results:
-        found = index.search(spans[batch], undated, method.candidates, exhaustive=exhaustive)
+        found = index.search(
+            spans[batch], companies.undated, method.candidates, exhaustive=exhaustive
+        )
         shutdown, started = found.search + batch.start, companies.started.take(found.row)
         gap = np.where(
             started == NO_DAY, np.nan, started.astype(np.float64) - closed.take(shutdown)

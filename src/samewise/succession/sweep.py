@@ -90,9 +90,9 @@ def _warnings(
             f"This {settings.noun} has no standing shutdown{since}, "
             "so it was checked only as a successor."
         )
-    if undated := companies.shown[settings.started].null_count():
+    if companies.undated:
         warnings.append(
-            f"Rows without a usable {settings.started}: {undated:,}. "
+            f"Rows without a usable {settings.started}: {companies.undated:,}. "
             "Timing neither counts for them nor rules them out."
         )
     return warnings

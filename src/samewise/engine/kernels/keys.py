@@ -6,7 +6,7 @@ from samewise.arrays.compiled import helper, kernel, prefetch
 from samewise.arrays.hashing import FNV_PRIME, mix
 from samewise.arrays.types import Ints, Longs, Row
 from samewise.fields.compare.store import FILLER, Store
-from samewise.fields.keys import ALL_WORDS, FIRST_LETTERS, FIRST_WORD, RARE_WORDS
+from samewise.fields.keys import ALL_WORDS, FIRST_LETTERS, FIRST_WORD, RARE_WORDS, Key
 
 _NO_RANK = 1 << 62
 
@@ -63,6 +63,12 @@ def value_keys(
     holders = np.empty(0, np.int32) if word_holders is None else word_holders
     _fill_keys(store, values.start, method, size, holders, out)
     return out
+
+
+def all_keys(store: Store, values: range, key: Key, word_holders: Ints | None) -> list[Longs]:
+    """As `value_keys`. RARE_WORDS gives several for each value, the rarest word's first."""
+    sizes = range(key.size) if key.method == RARE_WORDS else [key.size]
+    return [value_keys(store, values, key.method, size, word_holders) for size in sizes]
 
 
 @kernel

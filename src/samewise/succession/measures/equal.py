@@ -84,9 +84,7 @@ class Asset(Unique):
     def _is_named_a_fleet(self) -> Mask:
         is_fleet = np.zeros_like(self.held.has_value)
         if names := self.context.holdings.get("name"):
-            sharing = np.zeros_like(is_fleet)
-            sharing[self.held.company[self.held.holders.take(self.held.code) > 1]] = True
-            own = np.flatnonzero(sharing.take(names.company))
+            own = np.flatnonzero(self.held.codes.sizes(names.company))
             words = Words.split(Texts.of_series(names.spellings.gather(names.spelling.take(own))))
             listed = Lexicon(Texts.of(self.context.settings.fleet_words)).holds(words)
             is_fleet[names.company.take(own.take(words.owner[listed]))] = True
@@ -96,17 +94,12 @@ class Asset(Unique):
     def _busiest_holder(self) -> Longs:
         """For each code: the most other companies that one of its holders shares assets with."""
         held, size = self.held, len(self.held.has_value)
-        shared = np.flatnonzero(held.holders.take(held.code) > 1)
-        company, code = held.company.take(shared), held.code.take(shared)
-        holders, codes = (
-            Lists.of(code, company, len(held.holders)),
-            np.unique(code).astype(np.int32),
-        )
+        holders, codes = Lists.of(held.code, held.company, len(held.holders)), np.unique(held.code)
         one, other = holders.items.take(holders.crossed(codes, codes, _MOST_HOLDERS)[1:])
         partners = Lists.of(one[one != other], other[one != other], size).sizes()
         partners = np.maximum(partners, self._is_named_a_fleet() * _FLEET_PARTNERS)
         busiest = np.ones(len(held.holders), np.int64)
-        np.maximum.at(busiest, code, partners.take(company))
+        np.maximum.at(busiest, held.code, partners.take(held.company))
         return busiest
 
     def judge(self, pairs: Pairs) -> Findings:

@@ -34,7 +34,7 @@ _KEPT = {
 class _Names(Worded):
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:
         super().__init__(held, signal, context)
-        self.counts = [self.rate(at) for at in range(len(self.slots))]
+        self.counts = [held.rated(at) for at in range(len(self.slots))]
         self._town = context.homes(CITY_WORD)
 
     def _town_bits(self, found: Ints) -> Floats:

@@ -49,7 +49,7 @@ class Site(Worded):
 
     def __init__(self, held: Holdings, signal: Signal, context: Context) -> None:
         super().__init__(held, signal, context)
-        self.rate(0)
+        held.rated(0)
         words = self.words()
         names_a_road = words.after(lexicon("address_terms", "numbered road").holds(words))
         numbers = words.keep(words.has(HAS_DIGIT) & ~names_a_road)

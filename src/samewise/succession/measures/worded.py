@@ -4,15 +4,13 @@ import numpy as np
 
 from samewise.arrays.types import Ints, Longs
 from samewise.arrays.words import Words
-from samewise.engine.kernels.keys import value_keys
+from samewise.engine.kernels.keys import all_keys
 from samewise.engine.kernels.search import compare_values
-from samewise.engine.rarity import Counts, code_words, count_words, rate_values
-from samewise.fields.keys import RARE_WORDS, Key
+from samewise.engine.rarity import Counts
+from samewise.fields.keys import Key
 from samewise.schema.sweep import Signal
 from samewise.succession.holdings import Holdings
 from samewise.succession.measures.base import Context, Measure
-
-_OWN_HOLDERS = 3, 3  # the pair and one more link of its chain say nothing about how common it is
 
 
 class Worded(Measure):
@@ -29,23 +27,10 @@ class Worded(Measure):
         """Those of each code's first slot."""
         return self.store.words_of(self.cells[0])
 
-    def rate(self, at: int) -> Counts:
-        """Write the rarity of a slot's words and values into the store."""
-        slot = self.slots[at]
-        holders = np.bincount(
-            self.cells[at] - slot.values.start, self.held.holders, len(slot.values)
-        )
-        counts = count_words(
-            self.store, slot, len(code_words(self.store, slot)), holders.astype(np.int32)
-        )
-        rate_values(self.store, slot, counts, 0, _OWN_HOLDERS)
-        return counts
-
     def slot_keys(self, at: int, key: Key, counts: Counts | None = None) -> list[Longs]:
         """The engine's keys, for each code."""
         values, word_holders = self.slots[at].values, counts.word_holders if counts else None
-        sizes = range(key.size) if key.method == RARE_WORDS else [key.size]
-        keys = (value_keys(self.store, values, key.method, size, word_holders) for size in sizes)
+        keys = all_keys(self.store, values, key, word_holders)
         return [own.take(self.cells[at] - values.start) for own in keys]
 
     def compare(self, at: int, left: Ints, right: Ints) -> Ints:
