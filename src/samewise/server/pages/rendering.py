@@ -1,0 +1,94 @@
+"""Turn templates into responses, and the filters that the templates share."""
+
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import jinja2
+from markupsafe import Markup
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+_HEADINGS = {
+    403: "That is not allowed",
+    404: "Nothing is here",
+    500: "Something went wrong",
+}
+
+
+def _counted(count: int, one: str, many: str | None = None) -> str:
+    """Such as "1 entity" and "1,200 entities"."""
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _time(moment: str) -> Markup:
+    """To the minute. `moment` is as the workspace writes it."""
+    return Markup('<time datetime="{0}" class="nowrap">{1} {2} UTC</time>').format(
+        moment, moment[:10], moment[11:16]
+    )
+
+
+def _day(moment: str) -> Markup:
+    return Markup('<time datetime="{0}" class="nowrap">{0}</time>').format(moment[:10])
+
+
+def entity_url(entity: str) -> str:
+    return f"/entity/{quote(entity, safe='')}"
+
+
+def record_url(reference: str) -> str:
+    return f"/entity?{urlencode({'ref': reference})}"
+
+
+def _link(url: str, text: str) -> Markup:
+    return Markup('<a href="{}"><bdi>{}</bdi></a>').format(url, text)
+
+
+@jinja2.pass_context
+def _here(context: jinja2.runtime.Context, **changes: object) -> str:
+    """This page's address with some parameters changed. None leaves one out."""
+    request: Request = context["request"]
+    kept = [item for item in request.query_params.multi_items() if item[0] not in changes]
+    query = urlencode([item for item in (*kept, *changes.items()) if item[1] not in (None, "")])
+    return request.url.path + f"?{query}" * bool(query)
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("samewise.server"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals["here"] = _here
+TEMPLATES.filters |= {
+    "number": "{:,}".format,
+    "counted": _counted,
+    "percent": lambda share, digits=0: f"{share:.{digits}%}",
+    "capitalised": _capitalised,
+    "label": lambda field: _capitalised(field.replace("_", " ")),
+    "time": _time,
+    "day": _day,
+    "entity_url": entity_url,
+    "record_url": record_url,
+    "entity_link": lambda entity, text=None: _link(entity_url(entity), text or entity),
+    "record_link": lambda record, text=None: _link(record_url(record), text or record),
+}
+
+
+def page(request: Request, template: str, /, **values: Any) -> HTMLResponse:
+    text = TEMPLATES.get_template(template).render(values, request=request)
+    # Going back must not show a task that has been decided since.
+    return HTMLResponse(text.encode(errors="replace"), headers={"Cache-Control": "no-store"})
+
+
+def error_page(request: Request, status: int, message: str) -> HTMLResponse:
+    fallback = "That did not work" if status < HTTPStatus.INTERNAL_SERVER_ERROR else _HEADINGS[500]
+    heading = _HEADINGS.get(status, fallback)
+    response = page(request, "error.html", status=status, heading=heading, message=message)
+    response.status_code = status
+    return response
