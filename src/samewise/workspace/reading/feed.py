@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from samewise.workspace.catalog import Catalog, Row, time_text
 from samewise.workspace.deciding.verdicts import VERDICTS, answer_in
 from samewise.workspace.store import tables
-from samewise.workspace.store.queries import among
+from samewise.workspace.store.queries import among, next_number
 
 ENTITY_KINDS = ("created", "merged", "split", "updated", "removed")
 _OF_RECORDS = ("added", "changed", "dropped")
@@ -67,6 +67,17 @@ def _events(catalog: Catalog, rows: Sequence[Row]) -> list[Event]:
         )
         for row, own, detail in zip(rows, records, details, strict=True)
     ]
+
+
+def last_event(catalog: Catalog) -> int:
+    return next_number(catalog.db, tables.events) - 1
+
+
+def changed_entities(catalog: Catalog, after: int) -> set[int]:
+    """The entities with events after this one, and those that merged into them."""
+    events = tables.events.c
+    named = set(catalog.db.scalars(sa.select(events.entity).where(events.number > after))) - {None}
+    return named | {row.number for row in catalog.merged_into(named)}
 
 
 def of_entity(catalog: Catalog, entity: Row) -> sa.ColumnElement[bool]:

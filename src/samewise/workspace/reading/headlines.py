@@ -1,0 +1,44 @@
+"""Entities in brief, for lists and links."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.store import tables
+from samewise.workspace.store.queries import narrowed
+
+_MEMBERS, _RECORDS = tables.members.c, tables.records.c
+_SIZES = (
+    sa.select(_MEMBERS.entity, sa.func.count())
+    .where(_RECORDS.number == _MEMBERS.record, _RECORDS.state == "live")
+    .group_by(_MEMBERS.entity)
+)
+
+
+class Headline(NamedTuple):
+    entity: str
+    type: str
+    name: str  # "" if it has none
+    records: int
+    golden: dict[str, str]
+
+
+def headlines(catalog: Catalog, entities: Iterable[int]) -> dict[int, Headline]:
+    """For those that are live."""
+    rows = [r for r in catalog.rows(tables.entities.c.number, set(entities)) if r.state == "live"]
+    counted = narrowed(catalog.db, _SIZES, _MEMBERS.entity, [row.number for row in rows])
+    sizes = {row[0]: row[1] for row in catalog.db.execute(*counted)}
+    return {
+        row.number: Headline(
+            catalog.entity_id(row.number),
+            row.type,
+            golden.get("name", ""),
+            sizes[row.number],
+            golden,
+        )
+        for row in rows
+        for golden in [json.loads(row.golden or "{}")]
+    }
