@@ -1,14 +1,7 @@
-import importlib.util
-import itertools
 import os
-import resource
 import shutil
-import subprocess
-import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
-import psycopg
 import pytest
 
 import samewise
@@ -16,69 +9,6 @@ import samewise
 ROUNDS = int(os.environ.get("SAMEWISE_TEST_ROUNDS", 1))  # of the randomised tests
 # With one round, the others use SQLite alone.
 _ALWAYS_ON_POSTGRES = ("test_durability.py", "test_formats.py", "test_erasing.py", "test_leads.py")
-_numbers = itertools.count()
-
-
-def _postgres_programs():
-    found = [Path(p) for p in [shutil.which("initdb")] if p]
-    found += sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
-    if found:
-        return found[0].resolve().parent
-    (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-
-
-@contextmanager
-def _postgres(largest_file=resource.RLIM_INFINITY):
-    """A server of its own, on a socket in a private folder. Gives a maker of empty schemas."""
-    programs, user = _postgres_programs(), "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            subprocess.run(
-                [programs / program, "-D", f"{folder}/data", *arguments],
-                user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL,
-                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file,) * 2),
-            )  # fmt: skip
-
-        def new_database():
-            name = f"test{next(_numbers)}"
-            with psycopg.connect(
-                host=folder, user="test", dbname="postgres", autocommit=True
-            ) as db:
-                db.execute(f"CREATE SCHEMA {name}")
-            return f"postgresql://test@/postgres?host={folder}&options=-csearch_path%3D{name}"
-
-        run(
-            "initdb",
-            "-U",
-            "test",
-            "-A",
-            "trust",
-            "-E",
-            "UTF8",
-            "--no-locale",
-            "-N",
-            "--wal-segsize=1",
-        )
-        options = f"-k {folder} -c listen_addresses='' -c fsync=off -c jit=off"
-        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
-        try:
-            yield new_database
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
-
-
-@pytest.fixture(scope="session")
-def start_postgres():
-    return _postgres
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with _postgres() as new_database:
-        yield new_database
 
 
 @pytest.fixture
@@ -170,18 +100,6 @@ def owners():
     return lambda workspace, company, **options: dict(
         workspace.ubo(company, **options).shares["name", "share"].rows()
     )
-
-
-@pytest.fixture(scope="session")
-def peer():
-    """Imports another project's package, which only the group `peers` installs."""
-
-    def imported(name):
-        if not (os.environ.get("CI") or importlib.util.find_spec(name.partition(".")[0])):
-            pytest.skip(f"{name} is not installed; it is in the dependency group `peers`")
-        return importlib.import_module(name)
-
-    return imported
 
 
 def pytest_generate_tests(metafunc):

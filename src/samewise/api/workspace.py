@@ -1,35 +1,25 @@
-"""The public face of a workspace. Methods import what they need, so that reading stays quick."""
+"""The changes that a workspace takes. Methods import what they need, to start quickly."""
 
+import copy
 import dataclasses
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from samewise.api.workspace_reading import WorkspaceReader
 from samewise.schema.errors import InputError
-from samewise.schema.progress import COMPILING, Progress, silent
 from samewise.schema.verdicts import verdict_of
-from samewise.workspace.catalog import Catalog, as_number
-from samewise.workspace.reading.entity import Entity, entity_asked_for, show
-from samewise.workspace.reading.feed import Event, of_entity, read_events
-from samewise.workspace.reading.queue import Queue, read_queue
+from samewise.workspace.deciding.racing import check_conflict_is_open, check_task_is_open
 from samewise.workspace.reports import Report, report_of
 from samewise.workspace.store.database import Database
 
 if TYPE_CHECKING:
     from samewise.api.leads import Leads
-    from samewise.ownership.result import Ownership
-    from samewise.pipeline.editions import Editions
-    from samewise.pipeline.explanation import Explanation
-    from samewise.schema.mirror import Synced
     from samewise.schema.settings import Settings
     from samewise.workspace.changes import Changes
-    from samewise.workspace.exporting import Export
+    from samewise.workspace.loading.single_records import Cells
     from samewise.workspace.operation import Operation
-    from samewise.workspace.resolving.index_storage import IndexStorage
 
 _STILL_READ = (
     "Another process is reading the workspace. Its -wal file may hold the erased values until "
@@ -37,13 +27,7 @@ _STILL_READ = (
 )
 
 
-def _count(value: int | None, name: str) -> int | None:
-    if value is not None and as_number(value) is None:
-        raise InputError(f"{name} must be a whole number from 0 to 2,147,483,647")
-    return value
-
-
-class Workspace:
+class Workspace(WorkspaceReader):
     """Records, entity ids, decisions and their history, in SQLite or PostgreSQL.
 
     Each method is one transaction. Those that change something take `why`, a note for the log,
@@ -55,34 +39,11 @@ class Workspace:
         progress: Called with a short message as each stage starts.
     """
 
-    def __init__(
-        self,
-        db: str | os.PathLike[str],
-        *,
-        user: str | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        self._database, self._user, self._progress = Database(db), user, progress or silent
-
-    def close(self) -> None:
-        self._database.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    @cached_property
-    def _index(self) -> "IndexStorage":
-        from samewise.workspace.resolving.index_storage import IndexStorage
-
-        return IndexStorage()
-
-    @contextmanager
-    def _catalog(self) -> Iterator[Catalog]:
-        with self._database.reading() as db:
-            yield Catalog.read(db)
+    def as_user(self, user: str | None) -> Self:
+        """The same open workspace, with another name in the log."""
+        other = copy.copy(self)
+        other._user = user
+        return other
 
     @contextmanager
     def _operation(
@@ -97,7 +58,7 @@ class Workspace:
     def _settled(self, op: "Operation", changes: "Changes | None") -> Report:
         from samewise.workspace.settling import settle
 
-        refitted = changes is not None and settle(op, self._index, changes)
+        refitted = changes is not None and settle(op, self.index, changes)
         return report_of(op, refitted)
 
     def load(
@@ -158,13 +119,56 @@ class Workspace:
         with self._operation(why) as op:
             return self._settled(op, reconfigure(op, config, preset))
 
-    def decide(self, left: str, right: str, decision: str, *, why: str | None = None) -> Report:
-        """Say that two records or entities are "same", "different" or "unsure"."""
+    def store(
+        self,
+        source: str,
+        records: Sequence["Cells"],
+        *,
+        confirm: bool = False,
+        why: str | None = None,
+    ) -> Report:
+        """Add or replace records that have an `id`, as `load` does the rows of a file."""
+        from samewise.schema.settings import Settings
+        from samewise.workspace.loading.load import take_in
+        from samewise.workspace.loading.single_records import entity_ids, table_of
+
+        with self._operation(why, may_create=True) as op:
+            table, ids = table_of(op, source, records)
+            sources, changes = take_in(
+                op, [table], Settings(), [], replacing=False, confirmed=confirm, dry_run=False
+            )
+            report = self._settled(op, changes).of_load(sources, dry_run=False)
+            return dataclasses.replace(report, stored=entity_ids(op.catalog, source, ids))
+
+    def remove(self, source: str, *ids: str, why: str | None = None) -> Report:
+        """Remove records. Their values stay as past claims, and a load can bring them back."""
+        from samewise.workspace.loading.single_records import remove_records
+
+        with self._operation(why) as op:
+            return self._settled(op, remove_records(op, source, ids))
+
+    def split(self, record: str, *, why: str | None = None) -> Report:
+        """Say that a record is different from all the others of its entity."""
+        from samewise.workspace.deciding.pairs import split_off
+
+        with self._operation(why) as op:
+            return self._settled(op, split_off(op, op.catalog.live_record(record).number))
+
+    def decide(
+        self, left: str, right: str, decision: str, *, if_open: bool = False, why: str | None = None
+    ) -> Report:
+        """Say that two records or entities are "same", "different" or "unsure".
+
+        Args:
+            if_open: Refuse unless the two still wait for review.
+        """
         from samewise.workspace.deciding.pairs import Asked, decide_pairs
 
         verdict = verdict_of(decision)
         with self._operation(why) as op:
             a, b = (op.catalog.live_record(reference).number for reference in (left, right))
+            if if_open:
+                check_task_is_open(op.catalog, a, b)
             return self._settled(op, decide_pairs(op, [Asked(a, b, verdict)]))
 
     def import_decisions(self, review: str | Path, *, why: str | None = None) -> Report:
@@ -196,7 +200,7 @@ class Workspace:
         from samewise.workspace.deciding import adjudicating
         from samewise.workspace.operation import stored_settings
 
-        with self._catalog() as catalog:
+        with self.snapshot() as catalog:
             reading = stored_settings(catalog.db)[1]
             llm = LlmAdjudicator(reading.llm.with_budget(budget), self._progress, dry_run=dry_run)
             asked = adjudicating.open_questions(catalog, reading)
@@ -226,8 +230,14 @@ class Workspace:
         with self._operation(why) as op:
             return self._settled(op, rekey(op, old, new))
 
-    def pick(self, record: str, field: str, *, why: str | None = None) -> Report:
-        """Settle a conflict in favour of this record's value, or of this statement's "share"."""
+    def pick(
+        self, record: str, field: str, *, if_open: bool = False, why: str | None = None
+    ) -> Report:
+        """Settle a conflict in favour of this record's value, or of this statement's "share".
+
+        Args:
+            if_open: Refuse if it is settled already.
+        """
         from samewise.workspace.deciding.values import check_picked, pick_value
         from samewise.workspace.relating.disputes import pick_share
 
@@ -235,6 +245,8 @@ class Workspace:
             if field == "share" and (changes := pick_share(op, record)):
                 return self._settled(op, changes)
             winner = op.catalog.live_record(record)
+            if if_open:
+                check_conflict_is_open(op.catalog, winner, field)
             report = self._settled(op, pick_value(op, winner, field))
             check_picked(op, winner, field)
             return report
@@ -264,68 +276,6 @@ class Workspace:
             clear_mutations(op, changes.erased)
         return report if self._database.purge() else report.warning(_STILL_READ)
 
-    def show(self, reference: str) -> Entity:
-        """The entity with this id or record. A merged id redirects; a removed one says so."""
-        with self._catalog() as catalog:
-            return show(catalog, reference)
-
-    def log(
-        self, after: int | None = 0, limit: int | None = None, *, entity: str | None = None
-    ) -> list[Event]:
-        """The events after a cursor, oldest first. With `after=None`, the latest `limit`."""
-        with self._catalog() as catalog:
-            only = [] if entity is None else [of_entity(catalog, entity_asked_for(catalog, entity))]
-            return read_events(
-                catalog, *only, after=_count(after, "after"), limit=_count(limit, "limit")
-            )
-
-    def queue(self, limit: int | None = None) -> Queue:
-        """Review tasks, conflicts, held mutations and gaps; at most `limit` of each."""
-        with self._catalog() as catalog:
-            return read_queue(catalog, _count(limit, "limit"))
-
-    def explain(self, left: str, right: str) -> "Explanation":
-        """Why two records are together or apart."""
-        from samewise.workspace.explaining import explain
-
-        with self._catalog() as catalog:
-            return explain(catalog, self._index, left, right, self._progress)
-
-    def ubo(
-        self,
-        reference: str | None = None,
-        *,
-        threshold: float | None = None,
-        strict: bool = False,
-        depth: int | None = None,
-        as_of: str | date | None = None,
-        paths: int | None = None,
-        config: "str | Path | Settings | None" = None,
-        folder: str | Path | None = None,
-    ) -> "Ownership":
-        """The beneficial owners and risk flags of a company, or without one of all companies.
-
-        Args:
-            threshold: The percentage that makes an owner, in place of the setting (25).
-            strict: Use the strict threshold (10).
-            depth: The most links to follow, in place of the setting (10).
-            as_of: The day to answer for; by default today.
-            paths: The most paths to give for an owner; by default 25, or 3 for all companies.
-            config: Settings whose [ownership] applies to this answer alone.
-            folder: Where to write owners.csv, flags.csv and scores.csv.
-        """
-        from samewise.api.ownership import find_owners, write_owners
-        from samewise.arrays.compiled import on_first_compile
-
-        with self._catalog() as catalog, on_first_compile(lambda: self._progress(COMPILING)):
-            found = find_owners(
-                catalog, reference, threshold=threshold, strict=strict, depth=depth, as_of=as_of,
-                paths=paths, config=config,
-            )  # fmt: skip
-        if folder is not None:
-            write_owners(found, Path(folder))
-        return found
-
     def keep_leads(self, found: "Leads", *, why: str | None = None) -> Report:
         """Store what `successors` found, in place of earlier leads. Verdicts stay."""
         from samewise.workspace.leads import save_leads
@@ -336,70 +286,22 @@ class Workspace:
             save_leads(op, found.pairs, found.summary)
             return report_of(op)
 
-    def leads(self, *, verdict: str | None = None, **filters: Any) -> "Leads":
-        """The stored leads, or those with one verdict, narrowed as by `Leads.filter`."""
-        from samewise.api.leads import Leads
-        from samewise.workspace.leads import read_leads
-
-        with self._catalog() as catalog:
-            return Leads(read_leads(catalog.db, verdict)).filter(**filters)
-
     def judge(
-        self, predecessor: str | int, successor: str | int, verdict: str, *, why: str | None = None
+        self,
+        predecessor: str | int,
+        successor: str | int,
+        verdict: str,
+        *,
+        expected: str | None = None,
+        why: str | None = None,
     ) -> Report:
-        """Mark a lead as "confirmed", "dismissed" or "open" again. It merges nothing."""
+        """Mark a lead as "confirmed", "dismissed" or "open" again. It merges nothing.
+
+        Args:
+            expected: Refuse unless this is its verdict now.
+        """
         from samewise.workspace.leads import judge_lead, lead_verdict
 
         with self._operation(why) as op:
-            judge_lead(op, str(predecessor), str(successor), lead_verdict(verdict))
+            judge_lead(op, str(predecessor), str(successor), lead_verdict(verdict), expected)
             return report_of(op)
-
-    def editions(
-        self, *, by: str | None = None, between: tuple[str, str] | None = None
-    ) -> "Editions":
-        """Count entities by source and `by` a column, and list the changes `between` two."""
-        return self.export().editions(by, between)
-
-    def export(self, folder: str | Path | None = None, *, format: str = "csv") -> "Export":
-        """The tables that `resolve` gives, with lasting ids. With a `folder`, writes them too.
-
-        Args:
-            format: With "ftm", "bods" or "nomenklatura", writes one file of that format instead.
-                `folder` may then be the file itself.
-        """
-        from samewise.workspace.exporting import Export
-
-        with self._catalog() as catalog:
-            export = Export(catalog)
-            if format != "csv":
-                from samewise.workspace.exchanging import write_exchange
-
-                if folder is None:
-                    raise InputError(f"say where to write the {format} file")
-                write_exchange(catalog, export, format.lower(), Path(folder))
-                return export
-        if folder is not None:
-            export.write(folder)
-        return export
-
-    def sync(
-        self,
-        uri: str,
-        *,
-        auth: tuple[str, str] | None = None,
-        database: str | None = None,
-        full: bool = False,
-    ) -> "Synced":
-        """Bring a Neo4j database up to date with the entities and today's relationships.
-
-        Args:
-            uri: Such as bolt://localhost:7687.
-            auth: User and password; by default NEO4J_USERNAME and NEO4J_PASSWORD.
-            database: Its name, if not the server's default.
-            full: Write everything anew, and not just what has changed since the last sync.
-        """
-        from samewise.connectors.neo4j_graph import opened_graph
-        from samewise.workspace.syncing import sync
-
-        with self._catalog() as catalog, opened_graph(uri, auth, database, catalog.tag) as graph:
-            return sync(catalog, graph, full, self._progress)

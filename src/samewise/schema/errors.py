@@ -9,6 +9,10 @@ class InputError(SamewiseError):
     """A file, frame or record reference cannot be used."""
 
 
+class NotFoundError(InputError):
+    """A workspace has no such record, entity or source."""
+
+
 class SettingsError(SamewiseError):
     """The settings are invalid, or do not fit the sources."""
 

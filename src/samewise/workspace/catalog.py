@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from samewise.schema.errors import InputError
+from samewise.schema.errors import InputError, NotFoundError
 from samewise.schema.references import readings_of
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among, in_key_order, narrowed
@@ -146,9 +146,9 @@ class Catalog:
                 return found[0]
         return None
 
-    def not_found(self, reference: str) -> InputError:
+    def not_found(self, reference: str) -> NotFoundError:
         names = ", ".join(source.name for source in self.sources.values()) or "none"
-        return InputError(
+        return NotFoundError(
             f"there is no record or entity {reference!r}. Write SOURCE:ID; sources: {names}"
         )
 

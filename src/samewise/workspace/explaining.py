@@ -10,17 +10,13 @@ from samewise.pipeline.explanation import Explanation, explain_pair, with_verdic
 from samewise.schema.progress import Progress
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.changes import Changes
-from samewise.workspace.contents import fetch_live, open_records
 from samewise.workspace.deciding.binding import constraints_of
 from samewise.workspace.deciding.ledger import standing_decisions
 from samewise.workspace.deciding.verdicts import verdicts_on
 from samewise.workspace.operation import stored_settings
-from samewise.workspace.relating.connecting import with_connections
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.neighbourhood import RefitNeededError, revise
-from samewise.workspace.resolving.refit import refit
-from samewise.workspace.store import tables
-from samewise.workspace.store.queries import has_rows
+from samewise.workspace.resolving.refit import refit_unstored
 
 _OUTDATED = "as last resolved; the counts have moved since, and the figures below are today's"
 
@@ -36,11 +32,7 @@ def explain(
         with suppress(RefitNeededError):
             outcome = revise(catalog, reading, index, Changes(touched=pair), decided)[0]
     if outcome is None:
-        are_related = has_rows(catalog.db, tables.relationships)
-        opened = open_records(
-            catalog, fetch_live(catalog.db), given, infer=True, are_related=are_related
-        )
-        outcome = refit(with_connections(catalog, opened), decided, progress)[0]
+        outcome = refit_unstored(catalog, progress)[0]
     a, b = positions_in(outcome.opened.numbers, np.array(pair, np.int32)).tolist()
     entities = catalog.entities_of(pair)
     ids = [catalog.entity_id(entities[record]) for record in pair]

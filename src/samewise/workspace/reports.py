@@ -54,6 +54,7 @@ class Report:
     dry_run: bool = False
     warnings: tuple[str, ...] = ()
     llm: Consultation | None = None
+    stored: dict[str, str] = field(default_factory=dict)  # from `store`: each record's entity
 
     def of_load(self, sources: list[SourceReport], dry_run: bool) -> "Report":
         event = None if dry_run else self.event

@@ -126,6 +126,22 @@ def decide_pairs(op: Operation, pairs: list[Asked]) -> Changes | None:
     return changes
 
 
+def split_off(op: Operation, record: int) -> Changes:
+    """A decision that the record is different from all the rest of its entity."""
+    (members,) = op.catalog.live_members(op.catalog.entities_of([record]).values()).values()
+    name = op.catalog.references([record])[record]
+    if not (rest := [other for other in members if other != record]):
+        raise DecisionError(f"{name} is the only record of its entity")
+    ledger = Ledger(standing_decisions(op.db))
+    binding = (d for d in ledger.decisions.values() if d.joins and record in d.records)
+    if against := [decision for decision in binding if {*decision.records} & {*rest}]:
+        raise contradiction(op, f"this would split {name} off", against)
+    decision = Standing(op.number, "different", [[record], rest], op.now)
+    op.db.execute(sa.insert(tables.decisions), decision.stored())
+    op.log("decide", decision.named, verdict="different", split_off=True)
+    return Changes(touched=members, restored={op.catalog.entities_of([record])[record]: rest})
+
+
 def asked_in(catalog: Catalog, decisions: list[Decision]) -> list[Asked]:
     addresses = [side for decision in decisions for side in (decision.left, decision.right)]
     bare = list(map(unguarded, addresses))

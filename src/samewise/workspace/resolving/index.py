@@ -89,6 +89,16 @@ class Shelf:
             [_clear_of(self.fitted_edges, mask_of(self.outdated, size)), self.later_edges]
         )
 
+    def edges_within(self, marked: Mask) -> Ints:
+        def within(edges: Ints, marked: Mask) -> Ints:
+            edges = edges.compress(marked.take(edges[:, 0]), axis=0)
+            return edges.compress(marked.take(edges[:, 1]), axis=0)
+
+        current = marked & ~mask_of(self.outdated, len(marked))
+        return np.concatenate(
+            [within(self.fitted_edges, current), within(self.later_edges, marked)]
+        )
+
     def without(self, marked: Mask) -> "Shelf":
         fitted, later = self._rows_of(marked)
         return replace(

@@ -6,6 +6,8 @@ What a fit saw is written once, and an open workspace reads it once. The rest is
 import hashlib
 import io
 import json
+import threading
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -103,13 +105,22 @@ def _shelf(fitted: list[Any], later: list[Any]) -> Shelf:
 class IndexStorage:
     def __init__(self) -> None:
         self._fitted: tuple[str, dict[str, list[Any]]] = "", {}
+        self._stand_in: tuple[int, Index] | None = None
+        self._fitting = threading.Lock()
+
+    def stand_in(self, position: int, fit: Callable[[], Index]) -> Index:
+        """One that is not stored, and lasts while the log stays at this position."""
+        with self._fitting:
+            if self._stand_in is None or self._stand_in[0] != position:
+                self._stand_in = position, fit()
+            return self._stand_in[1]
 
     def read(self, db: sa.Connection) -> Index | None:
         """None if there is none that this code can use."""
         later = _read(db, "later")
         if later is None or later["code"] != _code_digest():
             return None
-        fit, fitted = self._fitted
+        (fit, fitted), self._stand_in = self._fitted, None
         if fit != later["fit"]:
             fit, fitted = self._fitted = later["fit"], _read(db, "fitted")
         shelves = {name: _shelf(fitted[name], own) for name, own in later["shelves"].items()}

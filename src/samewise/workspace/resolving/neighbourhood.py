@@ -46,7 +46,7 @@ class _Reach(NamedTuple):
     pairs: Ints  # that they have not been compared in yet
 
 
-def _open(catalog: Catalog, numbers: Ints, settings: Settings) -> Opened | None:
+def open_some(catalog: Catalog, numbers: Ints, settings: Settings) -> Opened | None:
     stored = fetch_records(catalog.db, numbers)
     if stored.is_empty():
         return None
@@ -113,7 +113,7 @@ def _unknown(edges: Ints, known: Ints) -> Ints:
     return edges.take(firsts[~np.isin(codes, known_codes)], axis=0)
 
 
-def _resolve(
+def resolve_opened(
     opened: Opened, index: Index, pairs: Ints, changes: Changes, decided: Constraints, size: int
 ) -> tuple[Outcome, Index, Ints]:
     """Also returns the plausible pairs. All of `opened` is in the outcome's scope."""
@@ -165,7 +165,7 @@ def revise(
     gone = mask_of(
         np.array([*changes.updated, *changes.removed, *changes.relinked], np.int32), size
     )
-    current = _open(catalog, changes.reread, settings)
+    current = open_some(catalog, changes.reread, settings)
     arrivals = _arrivals(current, index)
     restocked = {t: _restock(shelf, gone, arrivals.get(t)) for t, shelf in index.shelves.items()}
     index = replace(index, shelves={t: shelf for t, (shelf, _) in restocked.items()})
@@ -181,11 +181,11 @@ def revise(
         core = _with_component(seeds, component)
         beside = known[core.take(known[:, 0]) | core.take(known[:, 1])]
         near = _with_component(np.append(seeds, beside[:, :2]), component)
-        if (opened := _open(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
+        if (opened := open_some(catalog, np.flatnonzero(near).astype(np.int32), settings)) is None:
             return None, index
         tried = known[near.take(known[:, 0]) & near.take(known[:, 1])]
         pairs = np.concatenate([tried[:, :2], untried])
-        outcome, revised, plausible = _resolve(opened, index, pairs, changes, decided, size)
+        outcome, revised, plausible = resolve_opened(opened, index, pairs, changes, decided, size)
         new_edges = _unknown(plausible, tried)
         joined = components(size, *component.take(binding(new_edges)).T).take(component)
         in_scope = _with_component(touched, joined)

@@ -14,11 +14,19 @@ from samewise.engine.resolution import Resolution, resolve_records
 from samewise.fields.encoded import Encoded
 from samewise.pipeline.constraints import among, constrain
 from samewise.pipeline.population import Population, clean_and_encode, members_by_type
-from samewise.schema.progress import Progress
-from samewise.workspace.contents import Opened
+from samewise.schema.progress import Progress, silent
+from samewise.workspace.catalog import Catalog
+from samewise.workspace.contents import Opened, fetch_live, open_records
+from samewise.workspace.deciding.binding import constraints_of
+from samewise.workspace.deciding.ledger import standing_decisions
+from samewise.workspace.operation import stored_settings
+from samewise.workspace.relating.connecting import with_connections
 from samewise.workspace.resolving.index import Index, Shelf, lasting_edges
+from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.outcome import Outcome
 from samewise.workspace.resolving.source_reading import settled_sources
+from samewise.workspace.store import tables
+from samewise.workspace.store.queries import has_rows, next_number
 
 
 def _shelf(encoded: Encoded, resolution: Resolution, numbers: Ints) -> Shelf:
@@ -52,3 +60,21 @@ def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Out
     )
     settled = settled_sources(records.sheets, settings)
     return outcome, replace(empty_index(), shelves=shelves, settled=settled)
+
+
+def refit_unstored(catalog: Catalog, progress: Progress) -> tuple[Outcome, Index]:
+    """For a reader of a workspace that has live records."""
+    db, given = catalog.db, stored_settings(catalog.db)[0]
+    are_related = has_rows(db, tables.relationships)
+    opened = open_records(catalog, fetch_live(db), given, infer=True, are_related=are_related)
+    decided = constraints_of(db, standing_decisions(db), given.llm)
+    return refit(with_connections(catalog, opened), decided, progress)
+
+
+def index_to_read(catalog: Catalog, storage: IndexStorage) -> Index:
+    """After an upgrade there is none until the next change, so one is fitted in memory."""
+    if not any(source.size for source in catalog.sources.values()):
+        return Index("", {}, {})
+    return storage.read(catalog.db) or storage.stand_in(
+        next_number(catalog.db, tables.events), lambda: refit_unstored(catalog, silent)[1]
+    )

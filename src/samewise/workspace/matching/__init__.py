@@ -1,0 +1,1 @@
+"""Look records up without storing them."""
