@@ -7,6 +7,7 @@ from samewise.schema.errors import DecisionError
 from samewise.succession.ids import plain_id
 from samewise.succession.leads import SIDES, as_lines, parse_documents
 from samewise.succession.summary import Summary
+from samewise.workspace.deciding.racing import already
 from samewise.workspace.operation import Operation
 from samewise.workspace.store import bulk, tables
 
@@ -62,7 +63,19 @@ def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
     return pairs.hstack(found.select("verdict", "verdict_why", "is_current"))
 
 
-def judge_lead(op: Operation, predecessor: str, successor: str, verdict: str) -> None:
+def _check_verdict(op: Operation, lead: dict[str, str], expected: str) -> None:
+    own = (_JUDGED[key] == value for key, value in lead.items())
+    standing = sa.select(_JUDGED.event, _JUDGED.verdict).where(*own, _JUDGED.undone_by.is_(None))
+    latest = op.db.execute(standing.order_by(_JUDGED.event.desc())).first()
+    if latest and latest.verdict != expected:
+        raise already(op.catalog, latest.event, f"marked this lead as {latest.verdict}")
+    if not latest and expected != "open":
+        raise DecisionError("this lead is open again, as its verdict was undone")
+
+
+def judge_lead(
+    op: Operation, predecessor: str, successor: str, verdict: str, expected: str | None
+) -> None:
     """Padding in the ids does not count."""
     named = [
         sa.func.upper(sa.func.ltrim(_LEADS[side], "0")) == plain_id(given)
@@ -73,5 +86,7 @@ def judge_lead(op: Operation, predecessor: str, successor: str, verdict: str) ->
         fault = "several registers have a lead" if found else "there is no lead"
         raise DecisionError(f"{fault} from {predecessor} to {successor}; `leads` lists them")
     lead = found[0]._asdict()
+    if expected:
+        _check_verdict(op, lead, lead_verdict(expected))
     op.db.execute(sa.insert(tables.lead_verdicts), lead | {"event": op.number, "verdict": verdict})
     op.log("judge", predecessor=lead["predecessor"], successor=lead["successor"], verdict=verdict)
