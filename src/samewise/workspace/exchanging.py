@@ -1,6 +1,7 @@
 """Write a workspace in other programs' formats."""
 
 import datetime as dt
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
@@ -25,7 +26,7 @@ _FILES = {
     "nomenklatura": ("resolver.ijson", judgements.START),
 }
 _FILE_SUFFIXES = ".json", ".jsonl", ".ijson", ".ndjson", ".ftm"
-_TOPICS = {"sanctioned": "sanction", "pep": "role.pep"}
+TOPICS = {"sanctioned": "sanction", "pep": "role.pep"}
 _FIGURES = ["low", "high", "role", "since", "until", "is_declared"]
 
 
@@ -41,9 +42,9 @@ def _referents(export: Export) -> pl.DataFrame:
     )
 
 
-def _relationships(graph: Graph) -> pl.DataFrame:
+def relationships_of(graph: Graph, subjects: Collection[int] | None) -> pl.DataFrame:
     """Today's holdings, and each different statement about another time."""
-    statements = graph.statements(None).filter(ever_held())
+    statements = graph.statements(subjects).filter(ever_held())
     current = in_force(statements, dt.date.today())
     others = statements.join(current, on="number", how="anti")
     today = holdings_of(current).join(sources_of(current, HOLDING), on=HOLDING, nulls_equal=True)
@@ -74,12 +75,12 @@ def _resolved(catalog: Catalog, export: Export) -> Resolved:
     topics = listings(graph, None).select(
         entity=catalog.id_start + pl.col("entity").cast(pl.String),
         property=pl.lit("topics"),
-        value=pl.col("flag").replace_strict(_TOPICS, default=None, return_dtype=pl.String),
+        value=pl.col("flag").replace_strict(TOPICS, default=None, return_dtype=pl.String),
     )
     return Resolved(
         entities.join(known, on="entity", maintain_order="left"),
         pl.concat([export.properties, topics.drop_nulls()], how="diagonal"),
-        _relationships(graph),
+        relationships_of(graph, None),
     )
 
 

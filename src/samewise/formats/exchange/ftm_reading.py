@@ -44,7 +44,7 @@ EDGES = {
     "Employment": Edge(EMPLOYMENT, "employee", "employer"),
     "Control": Edge(OWNERSHIP, "controller", "controlled"),
 }
-_PARTY_TYPES = {
+PARTY_TYPES = {
     "LegalEntity": [],
     "Person": ["person"],
     **{schema: ["company"] for schema in ("Organization", "Company", "PublicBody")},
@@ -60,7 +60,7 @@ _DOCUMENTS = {"Passport": "passportNumber", "Identification": "idNumber"}
 _ASSETS = "Asset", "Vessel", "Airplane", "Vehicle", "RealEstate", "BankAccount", "Security"
 _NOT_VALUES = "id", "datasets", "addressEntity", "parent", "proof", "riskSource"
 _HEADER = re.compile(r"[a-zA-Z][\w.]{0,99}")
-_NAME_PARTS = "firstName", "middleName", "fatherName", "lastName"
+NAME_PARTS = "firstName", "middleName", "fatherName", "lastName"
 _ADDRESS_PARTS = "street", "city", "postalCode", "region"
 
 
@@ -97,7 +97,7 @@ def _collect(
     if depth > MAX_JSON_DEPTH:
         raise too_deep(origin, max(place, 1))
     entity = entities.setdefault(id_, _Entity(place, schema, str(item.get("caption"))))
-    if entity.schema in ("LegalEntity", "Organization", "Asset") and schema in _PARTY_TYPES:
+    if entity.schema in ("LegalEntity", "Organization", "Asset") and schema in PARTY_TYPES:
         entity.schema = entity.schema if schema == "LegalEntity" else schema
     for name, values in (
         properties | {key: item.get(key) for key in (REFERENTS, "datasets")}
@@ -118,13 +118,13 @@ def _party(entity: _Entity, entities: dict[str, _Entity]) -> Properties:
         entity.add("address", address["full"] or address.joined(_ADDRESS_PARTS, ", "))
     if entity.schema == "PublicBody":
         entity.add("topics", ["gov"])
-    names = entity["name"] or entity.joined(_NAME_PARTS, " ")
+    names = entity["name"] or entity.joined(NAME_PARTS, " ")
     names = sorted(names, key=lambda name: name != entity.caption)
     own = {
         n: v for n, v in entity.properties.items() if n not in _NOT_VALUES and _HEADER.fullmatch(n)
     }
     return own | {
-        "type": _PARTY_TYPES[entity.schema],
+        "type": PARTY_TYPES[entity.schema],
         SCHEMA: [entity.schema],
         "name": names[:1],
         OTHER_NAME: names[1:],
@@ -184,7 +184,7 @@ def read_ftm(objects: Iterator[Placed], origin: str) -> Table:
     entities: dict[str, _Entity] = {}
     for place, item in objects:
         _collect(entities, item, place, origin)
-    parties = {id_: own for id_, own in entities.items() if own.schema in _PARTY_TYPES}
+    parties = {id_: own for id_, own in entities.items() if own.schema in PARTY_TYPES}
     current = {
         old: id_ for id_, own in parties.items() for old in own[REFERENTS] if old not in entities
     }

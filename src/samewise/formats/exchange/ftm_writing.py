@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
 from samewise.formats.exchange.ftm_reading import EDGES
-from samewise.formats.exchange.parties import REFERENTS, SCHEMA
+from samewise.formats.exchange.parties import REFERENTS, SCHEMA, Properties
 from samewise.formats.exchange.resolved import Resolved
 from samewise.schema.relationships import ENDED, OWNERSHIP, SHARES
 from samewise.schema.shares import share_texts
@@ -29,24 +29,34 @@ def _schema(entity_type: str, stated: set[str], is_asset: bool) -> str:
     return "LegalEntity"
 
 
+def depends_on_owners(entity_type: str, properties: Properties) -> bool:
+    """Whether being owned would change its schema."""
+    stated = {*properties.get(SCHEMA, ())}
+    return _schema(entity_type, stated, True) != _schema(entity_type, stated, False)
+
+
+def entity_item(row: Mapping[str, Any], properties: Properties, is_asset: bool) -> dict[str, Any]:
+    """`row` has the columns of `Resolved.entities`. `properties` becomes part of the result."""
+    schema = _schema(row["type"], {*properties.pop(SCHEMA, ())}, is_asset)
+    referents = [*row["referents"], *properties.pop(REFERENTS, ())]
+    return {
+        "id": row["entity"],
+        "caption": row["name"] or schema,
+        "schema": schema,
+        "properties": properties,
+        "referents": list(dict.fromkeys(referents)),
+        "datasets": row["datasets"],
+    }
+
+
 def _entities(resolved: Resolved) -> Iterator[dict[str, Any]]:
     assets = set(resolved.relationships.filter(kind=OWNERSHIP)["subject"])
     for row, values in resolved.described():
         properties = {name: [value.text for value in own] for name, own in values.items()}
-        is_asset = row["entity"] in assets
-        schema = _schema(row["type"], {*properties.pop(SCHEMA, ())}, is_asset)
-        referents = [*row["referents"], *properties.pop(REFERENTS, ())]
-        yield {
-            "id": row["entity"],
-            "caption": row["name"] or schema,
-            "schema": schema,
-            "properties": properties,
-            "referents": list(dict.fromkeys(referents)),
-            "datasets": row["datasets"],
-        }
+        yield entity_item(row, properties, row["entity"] in assets)
 
 
-def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
+def relationship_items(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
     relationships = relationships.drop_nulls("holder")
     is_plain = (pl.col("interest") == SHARES) & ~pl.col("is_indirect") & ~pl.col("is_declared")
     words = [
@@ -78,6 +88,6 @@ def _relationships(relationships: pl.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def ftm_lines(resolved: Resolved) -> Iterator[str]:
-    items = (_entities(resolved), _relationships(resolved.relationships))
+    items = (_entities(resolved), relationship_items(resolved.relationships))
     encode = json.JSONEncoder(ensure_ascii=False).encode
     return (f"{encode(item)}\n" for own in items for item in own)

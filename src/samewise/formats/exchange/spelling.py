@@ -9,7 +9,8 @@ from samewise.arrays.texts import Texts
 from samewise.fields.date_parsing import parse_date
 from samewise.formats.mapping import Feed
 
-_LONGEST = {"name": 384, "address": 1024, "text": 250, "number": 64}
+LONGEST_ADDRESS = 1024
+_LONGEST = {"name": 384, "address": LONGEST_ADDRESS, "text": 250, "number": 64}
 _LABELS = r"(?:[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?\.)+[a-z]{2,63}"
 _EMAIL = re.compile(rf"[\w.+'=&-]{{1,64}}@{_LABELS}", re.IGNORECASE)
 _URL = re.compile(rf"(https?://)?{_LABELS}(:\d{{1,4}})?(/\S{{0,2000}})?", re.IGNORECASE)

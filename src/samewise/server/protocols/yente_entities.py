@@ -25,7 +25,9 @@ _TO_SECONDS = len("2000-01-01T00:00:00")
 
 def shown(entity: Described) -> YenteEntity:
     added = {
-        "target": any(own.startswith(_RISKS) for own in entity.item["properties"].get("topics", ())),
+        "target": any(
+            own.startswith(_RISKS) for own in entity.item["properties"].get("topics", ())
+        ),
         "first_seen": time_text(entity.first_seen)[:_TO_SECONDS],
         "last_seen": time_text(entity.last_seen)[:_TO_SECONDS],
         "last_change": time_text(entity.last_change)[:_TO_SECONDS],
