@@ -39,7 +39,7 @@ def test_threads_and_hash_seed_do_not_matter(crowd, tmp_path):
         environment = os.environ | {"POLARS_MAX_THREADS": threads, "PYTHONHASHSEED": threads}
         subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
         outputs.append({path.name: path.read_bytes() for path in (tmp_path / threads).iterdir()})
-    assert len(outputs[0]) == 6
+    assert len(outputs[0]) == 7
     assert outputs[0] == outputs[1]
 
 

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from samewise.formats.decisions import check_none_is_lost, read_decisions
-from samewise.formats.output import check_destination, policy_tables, write_folder
+from samewise.formats.output import REPORT_FILE, check_destination, policy_tables, write_folder
 from samewise.formats.records import group_rows
+from samewise.formats.table import counted
 from samewise.pipeline import pair_tables, tables
 from samewise.pipeline.addresses import address_table
 from samewise.pipeline.adjudication import Adjudication, adjudicate, after_verdicts, verdict_table
@@ -24,6 +26,9 @@ from samewise.pipeline.summary import Summary, summarise
 from samewise.schema.adjudication import Adjudicator, Answer
 from samewise.schema.progress import Progress
 from samewise.schema.settings import EntityType, Settings
+
+if TYPE_CHECKING:
+    from samewise.report.run import Run
 
 
 class Result:
@@ -132,6 +137,27 @@ class Result:
         found = summarise(self._job, self._records, self._populations, sizes, self.review.height)
         return replace(found, llm=self._adjudication.consultation) if self._adjudication else found
 
+    def _run(self) -> "Run":
+        from samewise.report.run import Run
+
+        return Run(
+            self._records, self._populations, self.settings, self.summary, self._entities,
+            self.entities, self._tasks, self._adjudication, len(self._decisions),
+            0 if self._statements is None else self._statements.height,
+        )  # fmt: skip
+
+    def __repr__(self) -> str:
+        entities = len(self._entities.names)
+        return (
+            f"<Result: {counted(len(self._records), 'record')} from "
+            f"{counted(len(self._records.sheets), 'source')}, "
+            f"{entities:,} {'entity' if entities == 1 else 'entities'}, "
+            f"{counted(self.review.height, 'pair')} to review>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self._run().digest()
+
     def explain(self, left: str, right: str) -> Explanation:
         """Why two records, each given as `SOURCE:ID`, are together or apart."""
         pair = self._records.find(left), self._records.find(right)
@@ -154,7 +180,8 @@ class Result:
         further = policy_tables(self.settings) + ["relationships"] * (self._statements is not None)
         if self._adjudication and not self._adjudication.consultation.dry_run:
             further.append("verdicts")
-        check_destination(folder, self._job.input_paths, [f"{name}.csv" for name in further])
+        also = [REPORT_FILE, *(f"{name}.csv" for name in further)]
+        check_destination(folder, self._job.input_paths, also)
         obeyed = {decision.content for decision in self._decisions}
         for name in ("review", "verdicts") if "verdicts" in further else ("review",):
             check_none_is_lost(
@@ -169,6 +196,7 @@ class Result:
             "records.csv": lambda: self.records,
             "entities.csv": lambda: entities,
             "review.csv": lambda: self.review,
+            REPORT_FILE: lambda: self._run().report(),
             "clusters.csv": lambda: self.clusters,
             "settings.toml": self.settings.to_toml,
         }

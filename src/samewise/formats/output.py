@@ -23,13 +23,14 @@ RESULT_FILES = (
     "review.csv",
     "settings.toml",
 )
-
+REPORT_FILE = "report.html"
 
 # How the files start that only some runs give. One that a run does not write is out of date.
 _OPTIONAL_FILES = {
     "addresses.csv": b"entity,place,golden,source,id,unit,",
     "kept.csv": b"left_source,left_id,right_source,right_id,score,reason\n",
     "relationships.csv": b"record,entity,role,target,target_entity",
+    REPORT_FILE: b"<!doctype html><!-- samewise resolve -->",
 }
 
 
@@ -53,8 +54,13 @@ def _is_earlier_export(path: Path, start: bytes) -> bool:
     return start.startswith(head) or head.split() == [b"[", b"]"]  # or it holds nothing
 
 
-def check_destination(folder: Path, inputs: Iterable[Path], also: Iterable[str] = ()) -> None:
-    """Refuse a folder where a result would replace an input or cannot be a file."""
+def check_destination(
+    folder: Path, inputs: Iterable[Path], also: Iterable[str] = (REPORT_FILE,)
+) -> None:
+    """Refuse a folder where a result would replace an input or cannot be a file.
+
+    `also` are written besides RESULT_FILES: by default, what every `resolve` adds.
+    """
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file; the results need a folder")
     existing = [target for name in (*RESULT_FILES, *also) if (target := folder / name).exists()]

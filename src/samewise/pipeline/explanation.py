@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samewise.engine.graph import pair_codes
 from samewise.engine.kernels.evidence import DECIDED_APART
 from samewise.engine.obstacle_words import OBSTACLES
 from samewise.engine.policy.inspecting import Inspection, inspect
 from samewise.engine.policy.judging import SCALE
 from samewise.engine.reasons import compare_nodes
 from samewise.engine.scoring import probability_of
-from samewise.engine.tracing import Link, Outcome, rule_behind, trace
+from samewise.engine.tracing import Link, Outcome, Trace, rule_behind, trace
 from samewise.fields.compare.levels import BIT, LEVELS
 from samewise.formats.records import Records
-from samewise.golden.survivorship import original_cells
 from samewise.pipeline.population import Population
+from samewise.pipeline.values import cleaned_values, written_values
 from samewise.schema.adjudication import Verdict
 
 
@@ -63,25 +62,6 @@ class Explanation:
     verdicts: tuple[Verdict, ...] = ()  # the LLM's, on these two or on the path between them
 
 
-def _originals(records: Records, population: Population, field: str, record: int) -> list[str]:
-    cells = [
-        cell
-        for claims in population.fields
-        if claims.field.name == field
-        for cell in original_cells(claims, np.flatnonzero(claims.record == record))
-    ]
-    if (own := records.connections) and field in own.sheet.columns:
-        cells += own.sheet.columns[field].series.filter(own.of_row == record).drop_nulls().to_list()
-    return list(dict.fromkeys(cells))
-
-
-def _cleaned(population: Population, at: int, node: int) -> list[str]:
-    packed = population.resolution.packed
-    values = packed.cells[packed.row_starts[node] : packed.row_starts[node + 1], at, 0]
-    spelled = packed.slots[at].slot.spell(packed.store.words_of(values[values >= 0]))
-    return list(filter(None, dict.fromkeys(spelled)))
-
-
 def _probability(score: int) -> float:
     return round(float(probability_of(np.array([score]))[0]), 4)
 
@@ -98,13 +78,15 @@ def _with_evidence(
 ) -> Explanation:
     resolution, nodes = population.resolution, population.nodes_of(np.array(pair))
     (findings,), (verdict,) = compare_nodes(resolution, nodes)
+    written = written_values(records, population, np.array(pair))
+    cleaned = cleaned_values(resolution.packed, nodes)
     fields = [
         FieldEvidence(
             slot.label,
-            _originals(records, population, slot.field, pair[0]),
-            _originals(records, population, slot.field, pair[1]),
-            _cleaned(population, at, nodes[0]),
-            _cleaned(population, at, nodes[1]),
+            written[slot.field][0],
+            written[slot.field][1],
+            cleaned[at][0],
+            cleaned[at][1],
             LEVELS[findings[at]["level"]],
             int(findings[at]["bits"]) / BIT,
         )
@@ -130,9 +112,19 @@ def _are_related(records: Records, population: Population, a: int, b: int) -> bo
     """Whether a relationship runs between the entities of these nodes."""
     if records.connections is None:
         return False
-    pairs, entity = records.connections.pairs, population.resolution.clusters.entity
-    nodes = population.nodes_of(pairs[np.isin(pairs, population.members).all(axis=1)])
-    return bool((pair_codes(entity.take(nodes)) == pair_codes(entity.take([[a, b]]))).any())
+    entity, packed = population.resolution.clusters.entity, population.resolution.packed
+    sides = (population.members.take(packed.record_of_node[entity == entity[n]]) for n in (a, b))
+    has_one, has_other = (np.isin(records.connections.pairs, side).any(axis=1) for side in sides)
+    return bool((has_one & has_other).any())
+
+
+def trace_nodes(records: Records, population: Population, a: int, b: int) -> Trace:
+    """As `trace`, which takes the two ends of a relationship for a decision."""
+    traced, decided = trace(population.resolution, a, b), OBSTACLES[DECIDED_APART]
+    if decided in traced.reason and _are_related(records, population, a, b):
+        reason = traced.reason.replace(decided, "one owns, directs or employs the other")
+        return traced._replace(reason=reason)
+    return traced
 
 
 def explain_pair(
@@ -146,12 +138,9 @@ def explain_pair(
         )
     population = next(p for p in populations if p.entity_type == one)
     resolution, (a, b) = population.resolution, population.nodes_of(np.array(pair)).tolist()
-    traced = trace(resolution, a, b)
+    traced = trace_nodes(records, population, a, b)
     path = tuple(_merge(records, population, link) for link in traced.path)
-    reason = traced.reason
-    if _are_related(records, population, a, b):
-        reason = reason.replace(OBSTACLES[DECIDED_APART], "one owns, directs or employs the other")
-    found = Explanation(*heading, traced.outcome, reason, traced.compared, path=path)
+    found = Explanation(*heading, traced.outcome, traced.reason, traced.compared, path=path)
     if resolution.rulebook is None:
         return _with_evidence(found, records, population, pair)
     seen = inspect(resolution.packed, resolution.rulebook, a, b)

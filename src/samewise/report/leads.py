@@ -1,20 +1,12 @@
 """The report of a successor sweep. Its size does not grow with the input."""
 
-import jinja2
 import polars as pl
 
+from samewise.report.rendering import render
 from samewise.succession.summary import NOTICE, Summary, remarks
 
 _LEADS_SHOWN, _SUPPRESSED_SHOWN = 200, 30
 _BANDS = 0.9, 0.7, 0.5, 0.0
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("samewise.report"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters["n"] = "{:,}".format
 
 
 def leads_report(
@@ -26,7 +18,8 @@ def leads_report(
         for high, low in zip((2, *_BANDS), _BANDS, strict=False)
     ]
     signals = pairs["matched_on"].explode().drop_nulls().value_counts()
-    return _TEMPLATES.get_template("leads.html").render(
+    return render(
+        "leads.html",
         notice=NOTICE,
         count=pairs.height,
         leads=pairs.head(_LEADS_SHOWN).to_dicts(),
