@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from samewise.api.workspace import Workspace
 from samewise.cli.llm_views import print_consultation
 from samewise.cli.printing import print_section, print_table, print_warnings, say, short
 from samewise.workspace.reading.claims import Claim
-from samewise.workspace.reading.entity import Entity, Relationship
+from samewise.workspace.reading.entity import Entity
 from samewise.workspace.reading.feed import Event
 from samewise.workspace.reading.queue import Mutation, Queue
+from samewise.workspace.reading.wording import count_words, loaded_words, terms_of
 from samewise.workspace.reports import ExportSummary, Report
 
 _PAGE = 5_000
@@ -30,28 +30,13 @@ def _time(moment: str) -> str:
     return moment[:19].replace("T", " ")
 
 
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
-
-
-def _loaded(source: dict[str, Any]) -> str:
-    records = _counts(
-        {name: source[name] for name in ("added", "updated", "removed", "unchanged")}
-        | {"left out as erased": source["erased"]}
-    )
-    related = _counts(source.get("relationships") or {})
-    return (
-        "; ".join(filter(None, [records, related and f"relationships: {related}"])) or "no records"
-    )
-
-
 def _what(event: Event) -> str:
     parts = [_some(event.records)]
     for name, value in event.detail.items():
         if name == "same":
             parts.append("same" if value else "different")
         elif name == "sources":
-            parts += [f"{own['name']}: {_loaded(own)}" for own in value]
+            parts += [f"{own['name']}: {loaded_words(own)}" for own in value]
         elif value and isinstance(value, list | dict):
             parts.append(f"{name} {_some(list(value))}")
         elif value:
@@ -89,7 +74,7 @@ def print_feed(
 
 def print_report(report: Report) -> None:
     for source in report.sources:
-        say(f"{source.name}: {'; '.join([_loaded(asdict(source)), *source.notes])}")
+        say(f"{source.name}: {'; '.join([loaded_words(asdict(source)), *source.notes])}")
     if report.first_changes and (report.dry_run or sum(report.entities.values()) <= _HISTORY_SHOWN):
         rows = ((str(e.event), e.kind, e.entity or "", _what(e)) for e in report.first_changes)
         skipped = int(report.dry_run)  # those numbers were not kept
@@ -97,7 +82,9 @@ def print_report(report: Report) -> None:
     print_warnings(report.warnings)
     if report.llm:
         print_consultation(report.llm)
-    entities = f"Entities: {_counts(report.entities)}." if report.entities else "No entity changed."
+    entities = (
+        f"Entities: {count_words(report.entities)}." if report.entities else "No entity changed."
+    )
     if report.dry_run:
         say(f"{entities} This was a dry run, and nothing was stored.", "bold")
     else:
@@ -138,20 +125,6 @@ def _claim_row(claim: Claim) -> tuple[str, ...]:
     )
 
 
-def _terms(link: Relationship) -> str:
-    bounds = dict.fromkeys(
-        f"{bound:g}" for bound in (link.share, link.share_max) if bound is not None
-    )
-    ended = "ended" if link.end == "" else link.end and f"until {link.end}"
-    share = " ".join(filter(None, ["-".join(bounds) + "%" * bool(bounds), link.interest]))
-    return ", ".join(
-        filter(
-            None,
-            [share, link.position, link.start and f"since {link.start}", ended, link.statement],
-        )
-    )
-
-
 def print_entity(entity: Entity) -> None:
     if entity.redirected_from:
         say(f"{entity.redirected_from} was merged into {entity.entity}")
@@ -177,7 +150,13 @@ def print_entity(entity: Entity) -> None:
     claims = [_claim_row(claim) for claim in sorted(entity.claims, key=lambda claim: claim.field)]
     _section("Claims", ["field", "value", "record", "first seen", "last seen", ""], claims)
     links = [
-        (r.record, r.role, r.target, r.target_entity or "not found", _terms(r))
+        (
+            r.record,
+            r.role,
+            r.target,
+            r.target_entity or "not found",
+            ", ".join(filter(None, [terms_of(r), r.statement])),
+        )
         for r in entity.relationships
     ]
     _section("Relationships", ["record", "role", "target", "its entity", ""], links)

@@ -14,7 +14,7 @@ from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among, next_number
 
 _RECORDS_PER_FETCH = 50_000
-_CODE_KINDS = ("phone", "identifier")
+_CODE_KINDS = ("phone", "unique_number", "register_number", "document_number", "identifier", "code")
 _BETWEEN_RECORDS, _BETWEEN_PARTS = "\x1e", "\x1f"  # JSON never holds either as it is
 _BETWEEN_TEXTS = "\x80"  # no ASCII text holds it
 _WITHIN_WORDS = b"'`"

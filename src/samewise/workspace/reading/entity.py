@@ -1,8 +1,11 @@
 """Everything that is known about one entity."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+import sqlalchemy as sa
 
 from samewise.schema.relationships import DECIMALS, EMPLOYMENT, ROLES
 from samewise.workspace.catalog import Catalog, Row, time_text
@@ -11,9 +14,16 @@ from samewise.workspace.reading.claims import Claim, claims_of
 from samewise.workspace.reading.feed import Event, of_entity, read_events
 from samewise.workspace.reading.queue import Gap, Mutation, as_gaps, as_mutations
 from samewise.workspace.store import tables
+from samewise.workspace.store.queries import among
 
 _HISTORY = 50
 _End = tuple[int | None, str]  # a record, and how it was written
+_STATED = tables.relationships.c
+# A version that a later one overtook before it began never was.
+WAS_IN_FORCE = sa.or_(
+    *(sa.func.coalesce(own, "") == "" for own in _STATED["stated", "since", "until"]),
+    _STATED.since < _STATED.until,
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +101,8 @@ def entity_asked_for(catalog: Catalog, reference: str) -> Row:
     return catalog.rows(tables.entities.c.number, [entities[max(entities)]])[0]
 
 
-def _golden(catalog: Catalog, entity: Row, claims: list[Claim]) -> dict[str, GoldenValue]:
+def golden_of(catalog: Catalog, entity: Row, claims: list[Claim]) -> dict[str, GoldenValue]:
+    """The name first, and then in the order of the claims."""
     values, origins = json.loads(entity.golden or "{}"), json.loads(entity.origins or "{}")
     records = {row.number: row for row in catalog.rows(tables.records.c.number, origins.values())}
     conflicts = catalog.rows(tables.conflicts.c.entity, [entity.number])
@@ -129,21 +140,13 @@ def _stated(catalog: Catalog, row: Row) -> tuple[_End, str, _End, dict[str, Any]
     return record, ROLES[row.kind], target, details
 
 
-def _relationships(catalog: Catalog, records: list[int]) -> list[Relationship]:
-    links, statements = (
-        dict.fromkeys(row for end in ends for row in catalog.rows(end, records))
-        for ends in (
-            tables.links.c["record", "target"],
-            tables.relationships.c["subject", "holder"],
-        )
-    )
+def as_relationships(
+    catalog: Catalog, links: Iterable[Row], statements: Iterable[Row]
+) -> list[Relationship]:
     found: list[tuple[_End, str, _End, dict[str, Any]]] = [
         ((link.record, ""), link.role, (link.target, link.reference), {}) for link in links
     ]
-    is_overtaken = {
-        r for r in statements if r.stated and r.since and r.until and r.since >= r.until
-    }
-    found += [_stated(catalog, row) for row in statements if row not in is_overtaken]
+    found += [_stated(catalog, row) for row in statements]
     linked = {end[0] for record, _, target, _ in found for end in (record, target) if end[0]}
     names, last = catalog.references(linked), catalog.entities_of(linked)
     rows = catalog.rows(tables.entities.c.number, set(last.values()))
@@ -158,7 +161,21 @@ def _relationships(catalog: Catalog, records: list[int]) -> list[Relationship]:
     ]
 
 
-def _member(catalog: Catalog, record: Row, membership: Row) -> Member:
+def _relationships(catalog: Catalog, records: list[int]) -> list[Relationship]:
+    db = catalog.db
+    stated = sa.select(tables.relationships).where(WAS_IN_FORCE).order_by(_STATED.number)
+    links = (
+        row for end in tables.links.c["record", "target"] for row in catalog.rows(end, records)
+    )
+    statements = (
+        row
+        for end in _STATED["subject", "holder"]
+        for row in db.execute(stated.where(among(db, end, records)))
+    )
+    return as_relationships(catalog, dict.fromkeys(links), dict.fromkeys(statements))
+
+
+def as_member(catalog: Catalog, record: Row, membership: Row) -> Member:
     former = membership.former_entity and catalog.entity_id(membership.former_entity)
     times = time_text(record.created_at), time_text(record.seen_at), time_text(membership.since)
     return Member(catalog.reference(record), record.state, *times, former)
@@ -182,9 +199,9 @@ def show(catalog: Catalog, reference: str) -> Entity:
         created_at=time_text(entity.created_at),
         removed_at=time_text(entity.retired_at) if entity.retired_at else None,
         canonical=live.get(entity.canonical),
-        golden=_golden(catalog, entity, claims),
+        golden=golden_of(catalog, entity, claims),
         claims=claims,
-        members=[_member(catalog, record, memberships[record.number]) for record in records],
+        members=[as_member(catalog, record, memberships[record.number]) for record in records],
         merges=[
             Merge(
                 catalog.entity_id(row.number),
