@@ -11,7 +11,7 @@ from samewise.schema.errors import InputError
 from samewise.schema.progress import COMPILING, Progress, silent
 from samewise.workspace.catalog import Catalog, as_number
 from samewise.workspace.reading.entity import Entity, entity_asked_for, show
-from samewise.workspace.reading.feed import Event, of_entity, read_events
+from samewise.workspace.reading.feed import Event, last_event, of_entity, read_events
 from samewise.workspace.reading.queue import Queue, read_queue
 from samewise.workspace.store.database import Database
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from samewise.schema.settings import Settings
     from samewise.workspace.exporting import Export
     from samewise.workspace.matching.results import Matches, Query
+    from samewise.workspace.matching.shelves import Shelves
     from samewise.workspace.resolving.index_storage import IndexStorage
     from samewise.workspace.searching import Found
 
@@ -47,7 +48,7 @@ class WorkspaceReader:
         progress: Progress | None = None,
     ) -> None:
         self._database, self._user, self._progress = Database(db), user, progress or silent
-        self._kept: dict[Callable[[], Any], Any] = {}
+        self._kept: dict[object, Any] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -58,9 +59,9 @@ class WorkspaceReader:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def kept(self, make: Callable[[], Kept]) -> Kept:
+    def kept(self, make: Callable[..., Kept], *parts: object) -> Kept:
         """The one that this workspace has of a cache, made on first use."""
-        return cast(Kept, self._kept.get(make) or self._kept.setdefault(make, make()))
+        return cast(Kept, self._kept.get(make) or self._kept.setdefault(make, make(*parts)))
 
     @property
     def index(self) -> "IndexStorage":
@@ -99,11 +100,28 @@ class WorkspaceReader:
         sources: Sequence[str] | None = None,
         limit: int = 5,
     ) -> list["Matches"]:
-        raise NotImplementedError
+        """As `match`, for many records in their order. None bears on another's answer."""
+        from samewise.workspace.matching.matching import match_all
+
+        with self._shelves() as (catalog, shelves):
+            return match_all(catalog, shelves, records, type, sources, limit)
 
     def fields(self) -> dict[str, dict[str, str]]:
         """For each entity type that there are records of, the kind of each compared field."""
-        raise NotImplementedError
+        with self._shelves() as (_, shelves):
+            return {name: dict(own.headers.fields) for name, own in shelves.types.items()}
+
+    @contextmanager
+    def _shelves(self) -> Iterator[tuple[Catalog, "Shelves"]]:
+        from samewise.workspace.matching.shelves import ShelfKeeper
+
+        keeper = self.kept(ShelfKeeper, self.index)
+        while True:
+            with self.snapshot() as catalog:
+                shelves = keeper.current(catalog)
+                if shelves.event <= last_event(catalog):  # or another thread has seen more
+                    yield catalog, shelves
+                    return
 
     def search(
         self, text: str, *, limit: int = 20, offset: int = 0, type: str | None = None

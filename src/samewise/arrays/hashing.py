@@ -1,6 +1,7 @@
 """64-bit hashes that are the same on every machine and run, and a table keyed by them."""
 
 import hashlib
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,7 @@ def mixed(values: Longs | Ints, salt: int = 0) -> Longs:
     return out
 
 
+@lru_cache(4096)
 def salt_of(label: str) -> int:
     """A salt for `mixed` that stands for a name."""
     return int.from_bytes(hashlib.blake2b(label.encode(), digest_size=8).digest(), signed=True)

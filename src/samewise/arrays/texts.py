@@ -16,6 +16,7 @@ from samewise.arrays.types import Bytes, Ints, Longs, Mask
 
 PART_BREAK = 0xFF  # never occurs in UTF-8
 _ROWS_PER_COPY = 100_000
+_FEW_ROWS = 2_000  # take less time in Python than it takes Polars to plan a query
 
 
 @kernel
@@ -43,6 +44,8 @@ class Texts:
 
     @classmethod
     def of_series(cls, series: pl.Series) -> Self:
+        if len(series) <= _FEW_ROWS:
+            return cls.of(series.to_list())
         text = pl.first()
         offsets = offsets_of(
             series.to_frame().select(text.str.len_bytes().fill_null(0)).to_series().to_numpy()

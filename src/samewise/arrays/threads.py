@@ -7,6 +7,7 @@ a helper whenever a core is free, which may be in the middle of a nested call.
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import polars as pl
@@ -33,6 +34,7 @@ class _Cores:
 
 
 _CORES = _Cores()
+_IS_ALONE = ContextVar("is_alone", default=False)
 
 
 class _Map:
@@ -76,12 +78,26 @@ class _Map:
 
 def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """Map `work` over `items`, keeping their order. The earliest item's error is raised."""
-    return _Map(work, items).run()
+    return list(map(work, items)) if _IS_ALONE.get() else _Map(work, items).run()
+
+
+def alone(work: Callable[[Item], Output]) -> Callable[[Item], Output]:
+    """The same work without helpers. For small jobs, starting a thread costs more than it saves."""
+
+    def run(item: Item) -> Output:
+        earlier = _IS_ALONE.set(True)
+        try:
+            return work(item)
+        finally:
+            _IS_ALONE.reset(earlier)
+
+    return run
 
 
 def both(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
     """Run two things at once. The caller's thread takes the first."""
-    one, two = _Map(lambda task: task(), (first, second)).run()
+    tasks: list[Callable[[], Any]] = [first, second]
+    one, two = in_parallel(lambda task: task(), tasks)
     return one, two
 
 

@@ -26,7 +26,7 @@ from samewise.fields.kind import NAME, OTHER, PLACE
 
 _PAIR_BUDGET = 1_500_000
 _BLOCK_LIMITS = 3, 100
-_TELLING_BLOCK = 8  # the limit for a strong key, or for two keys together, is at least this
+TELLING_BLOCK = 8  # the limit for a strong key, or for two keys together, is at least this
 _NEIGHBOURS = 2
 _MAX_COMBINED = 12  # keys that are tried in pairs
 
@@ -46,7 +46,7 @@ def block_limit(rows: int) -> int:
 
 def _index(columns: list[Ints], lookup: Lookup, limit: int) -> _Index:
     is_telling = lookup.strong and lookup != WHOLE_NAME
-    return _Index(columns, max(limit, _TELLING_BLOCK * is_telling), lookup)
+    return _Index(columns, max(limit, TELLING_BLOCK * is_telling), lookup)
 
 
 def _columns(keys_by_value: list[Longs], values: Longs) -> list[Ints]:
@@ -87,7 +87,7 @@ def _indexes(packed: Packed, counts: list[Counts], limit: int) -> list[_Index]:
 def _pairs(entries: Longs, row_bits: int, limit: int) -> _Pairs:
     entries.sort()
     blocks, nowhere = (
-        (entries, row_bits, max(limit, _TELLING_BLOCK), _NEIGHBOURS),
+        (entries, row_bits, max(limit, TELLING_BLOCK), _NEIGHBOURS),
         np.empty(0, np.int32),
     )
     left, right = np.empty((2, pairs_in_blocks(*blocks, nowhere, nowhere)), np.int32)

@@ -19,7 +19,7 @@ from samewise.engine.policy.keys import policy_keys
 from samewise.engine.rarity import code_words
 from samewise.engine.shared_values import can_be_shared, holder_limit, sharing
 from samewise.fields.encoded import Encoded, EncodedSlot
-from samewise.fields.keys import RARE_WORDS
+from samewise.fields.keys import RARE_WORDS, Key
 from samewise.fields.kind import NAME, SITE
 
 Name = TypeVar("Name")
@@ -71,39 +71,53 @@ class Fingerprints:
 
 
 def _by_row(slot: EncodedSlot, cells: Ints, of_value: Ints | Longs) -> Ints:
-    padded = np.append(of_value, 0).astype(np.int32)
-    return padded.take(np.where(cells < 0, -1, cells - slot.values.start))
+    """Values are the last axis of `of_value`."""
+    found = of_value.astype(np.int32).take(cells - slot.values.start, axis=-1, mode="clip")
+    found *= cells >= 0
+    return found
 
 
-def _keys(encoded: Encoded, slot: EncodedSlot, cells: Ints, model: Model) -> dict[Lookup, Ints]:
+def _slot_keys(
+    encoded: Encoded, slot: EncodedSlot, cells: Ints, model: Model, lookups: dict[Lookup, Key]
+) -> dict[Lookup, Ints]:
     """A word that only one record has is a key too, since the next record may bring it again."""
     found = {}
-    for lookup, key in lookups_of(slot, model.size).items():
+    for lookup, key in lookups.items() if slot.values else ():
         sizes, holders = [key.size], None
         if key.method == RARE_WORDS:
             vocabulary = word_hashes(slot, code_words(encoded.store, slot))
             sizes = list(range(key.size + 1))
             holders = np.maximum(model.holders(vocabulary), FEWEST_KEPT)
-        keys = (value_keys(encoded.store, slot.values, key.method, n, holders) for n in sizes)
-        found[lookup] = np.stack([_by_row(slot, cells, own >> 32) for own in keys])
+        keys = [value_keys(encoded.store, slot.values, key.method, n, holders) for n in sizes]
+        found[lookup] = _by_row(slot, cells, np.array(keys) >> 32)
     return found
+
+
+def row_keys(
+    encoded: Encoded, names: Longs, model: Model, *, screening: bool = False
+) -> dict[Lookup, Ints]:
+    """[column, row] for each lookup. For `screening`, names have their loose keys at any size."""
+
+    def of_slot(column: tuple[EncodedSlot, Ints]) -> dict[Lookup, Ints]:
+        size = 0 if screening and column[0].prior.role & NAME else model.size
+        return _slot_keys(encoded, *column, model, lookups_of(column[0], size))
+
+    found = in_parallel(of_slot, zip(encoded.slots, encoded.columns, strict=True))
+    keys = {lookup: own for part in found for lookup, own in part.items()}
+    if encoded.entity_type == "person" and any(s.prior.role & NAME for s in encoded.slots):
+        keys[WHOLE_NAME] = (names >> 32).astype(np.int32)[None]
+    if ruled := encoded.ruled:
+        keys = keys if ruled.policy.own_candidates or screening else {}
+        for lookup, hashes in policy_keys(ruled, model.size).items():
+            keys[lookup] = (hashes >> 32).astype(np.int32)[None]
+    return keys
 
 
 def fingerprints_of(encoded: Encoded, numbers: Ints, model: Model) -> Fingerprints:
     """`numbers` names each record. `encoded` must still have its common values."""
     names, columns = name_hashes(encoded), list(zip(encoded.slots, encoded.columns, strict=True))
     contents = content_hashes(encoded, [True] * len(columns)).take(encoded.record_of_row)
-    keys = {
-        lookup: own
-        for found in in_parallel(lambda column: _keys(encoded, *column, model), columns)
-        for lookup, own in found.items()
-    }
-    if encoded.entity_type == "person" and any(s.prior.role & NAME for s in encoded.slots):
-        keys[WHOLE_NAME] = (names >> 32).astype(np.int32)[None]
-    if ruled := encoded.ruled:
-        keys = keys if ruled.policy.own_candidates else {}
-        for lookup, hashes in policy_keys(ruled, model.size).items():
-            keys[lookup] = (hashes >> 32).astype(np.int32)[None]
+    keys = row_keys(encoded, names, model)
     marks, sites, limits = {}, {}, {}
     for slot, cells in columns:
         if can_be_shared(slot.prior):

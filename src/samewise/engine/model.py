@@ -1,6 +1,7 @@
 """What a fit learnt about one entity type, in a form that applies to any few of its records."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from samewise.arrays.types import Ints, Longs
 from samewise.engine.frequencies import Frequencies, value_hashes, word_hashes
 from samewise.engine.kernels.evidence import Weights
+from samewise.engine.kernels.rating import UNSEEN
 from samewise.engine.packing import Packed
 from samewise.engine.rarity import Counts, Rater
 from samewise.engine.resolution import Resolution
@@ -58,16 +60,18 @@ class Model:
         return np.maximum(self.fitted.find(hashes), self.risen.find(hashes))
 
     def counts(
-        self, slots: list[EncodedSlot], hashes: SlotHashes, own: list[Counts]
+        self, slots: list[EncodedSlot], hashes: SlotHashes, own: list[Counts] | None = None
     ) -> list[Counts]:
         """The counts in all the data. A slot that the fit never saw keeps its `own` population."""
+        parts = [np.empty(0, np.int64), *chain(*hashes)]
+        holders, ends = self.holders(np.concatenate(parts)), accumulate(map(len, parts))
+        found = [holders[start:end] for start, end in pairwise(ends)]
+        local = [counts.population for counts in own] if own else [UNSEEN] * len(slots)
         return [
-            Counts(
-                self.holders(values),
-                self.holders(words),
-                self.populations.get(slot.key, local.population),
+            Counts(values, words, self.populations.get(slot.key, population))
+            for slot, values, words, population in zip(
+                slots, found[::2], found[1::2], local, strict=True
             )
-            for slot, (values, words), local in zip(slots, hashes, own, strict=True)
         ]
 
     def with_counts(self, hashes: SlotHashes, counts: list[Counts]) -> Self:

@@ -28,6 +28,9 @@ _NAME_BITS = 28  # of the 64 that order records; the rest are of their content
 PROFILE_DEPTH = 8  # distinct values of a slot that an entity remembers, unless one record has more
 
 
+_Column = tuple[EncodedSlot, Ints]
+
+
 class Common(NamedTuple):
     """What is too common to count, by the key of its slot."""
 
@@ -86,6 +89,14 @@ class Packed:
         starts = self.row_starts.take(nodes)
         sizes = self.row_starts.take(nodes + 1) - starts
         return ranges(starts, sizes), sizes
+
+    def row_pairs(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+        """Each row of a node of `a` with each row of its `b`."""
+        if len(self.node_of_row) == self.size:
+            return np.ascontiguousarray(a, np.int32), np.ascontiguousarray(b, np.int32)
+        left, counts = self.rows_of(a)
+        right, sizes = self.rows_of(np.repeat(b, counts))
+        return np.repeat(left, sizes).astype(np.int32), right.astype(np.int32)
 
     def node_pairs(self, rows: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
         """The distinct pairs of nodes behind distinct pairs of rows."""
@@ -184,13 +195,27 @@ def _slot_order(slot: EncodedSlot) -> tuple[bool, str, str]:
     return not slot.prior.role & NAME, slot.prior.group or "", slot.field
 
 
+def _branches(encoded: Encoded, names: Longs, common: Common | None) -> list[_Column]:
+    found = (
+        branch_slot(encoded.store, slot, cells, names, common.chains_in(slot) if common else None)
+        for slot, cells in zip(encoded.slots, encoded.columns, strict=True)
+        if slot.prior.role & SITE
+    )
+    return list(filter(None, found))
+
+
+def _in_slot_order(encoded: Encoded, branches: list[_Column]) -> list[_Column]:
+    columns = [*zip(encoded.slots, encoded.columns, strict=True), *branches]
+    return sorted(columns, key=lambda column: _slot_order(column[0]))
+
+
 def _drop_common(encoded: Encoded, names: Longs, common: Common | None) -> list[SharedValue]:
     columns = zip(encoded.slots, encoded.columns, strict=True)
     if common is None:
         found = in_parallel(lambda entry: drop_shared_values(encoded.store, *entry, names), columns)
         return list(chain(*found))
     for slot, cells in columns:
-        if slot.key in common.values:
+        if len(common.values.get(slot.key, ())):
             drop_values(slot, cells, np.isin(value_marks(encoded, slot), common.values[slot.key]))
     return []
 
@@ -201,18 +226,12 @@ def pack(encoded: Encoded, common: Common | None = None) -> Packed:
     If these records are part of a larger set, `common` says what is too common in the whole.
     """
     names, size = name_hashes(encoded), len(encoded.source)
-    columns = list(zip(encoded.slots, encoded.columns, strict=True))
     shared = _drop_common(encoded, names, common)
     ordered, branches = both(
-        lambda: _order_records(encoded, names),
-        lambda: [
-            branch_slot(encoded.store, s, cells, names, common.chains_in(s) if common else None)
-            for s, cells in columns
-            if s.prior.role & SITE
-        ],
+        lambda: _order_records(encoded, names), lambda: _branches(encoded, names, common)
     )
     record_of_node, contents = ordered
-    columns = sorted([*columns, *filter(None, branches)], key=lambda entry: _slot_order(entry[0]))
+    columns = _in_slot_order(encoded, branches)
     node_of_record = np.empty(size, np.int32)
     node_of_record[record_of_node] = np.arange(size)
     node_of_row = node_of_record.take(encoded.record_of_row)
@@ -230,3 +249,17 @@ def pack(encoded: Encoded, common: Common | None = None) -> Packed:
         shared_values=shared,
         ruled=encoded.ruled.take(rows) if encoded.ruled else None,
     )
+
+
+def pack_as_it_is(encoded: Encoded, common: Common) -> Packed:
+    """For lookups, whose result no order changes. The rows are by record, and records are nodes."""
+    names, nodes = name_hashes(encoded), encoded.record_of_row
+    _drop_common(encoded, names, common)
+    columns = _in_slot_order(encoded, _branches(encoded, names, common))
+    size = int(nodes[-1]) + 1
+    return Packed(
+        encoded.entity_type, [slot for slot, _ in columns], encoded.store,
+        np.array([cells for _, cells in columns], np.int32).T.copy().reshape(len(nodes), -1, 1),
+        names, np.zeros(size, np.int64), np.zeros(size, np.int32), nodes, np.arange(size), [],
+        encoded.ruled,
+    )  # fmt: skip

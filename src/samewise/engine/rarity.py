@@ -31,7 +31,7 @@ class Counts(NamedTuple):
 
 def code_words(store: Store, slot: EncodedSlot) -> Longs:
     """Number the slot's distinct words in the store, and return the hash of each."""
-    if slot.prior.role & VETO_ONLY:
+    if slot.prior.role & VETO_ONLY or not slot.values:
         return np.empty(0, np.int64)
     first, last = store.values[slot.values[0]], store.values[slot.values[-1]]
     words = store.words[first["first"] : last["first"] + last["count"]]

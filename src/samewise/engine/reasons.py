@@ -1,5 +1,7 @@
 """Say in words what the engine found."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -14,6 +16,7 @@ from samewise.engine.policy.reasons import describe_rulings
 from samewise.engine.resolution import Resolution
 from samewise.engine.scoring import judge, new_findings, probability_of
 from samewise.fields.compare.levels import DIFFERENT, MISSING, OVERLAP, PART, SAME
+from samewise.fields.encoded import EncodedSlot
 from samewise.fields.kind import NAME
 
 DECLARED_SAME = "a decision or a global id says that they are the same"
@@ -22,11 +25,15 @@ _SAMPLE_ROWS = 2000
 _WORDINGS = (("same", SAME, SAME), ("similar", SAME + 1, PART), ("different", OVERLAP, MISSING - 1))
 
 
-def describe_rule(resolution: Resolution, rule: int) -> str | None:
+def _rule_words(slots: list[EncodedSlot], rule: int) -> str | None:
     if rule < 0:
         return OBSTACLES.get(rule)
-    slot = resolution.packed.slots[rule]
+    slot = slots[rule]
     return f"veto on {slot.field}: {slot.prior.veto.reason}" if slot.prior.veto else None
+
+
+def describe_rule(resolution: Resolution, rule: int) -> str | None:
+    return _rule_words(resolution.packed.slots, rule)
 
 
 def compare_nodes(
@@ -40,9 +47,9 @@ def compare_nodes(
     return findings, judge(packed.store, weights, profiles, left, left + 1, findings)
 
 
-def _summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
+def summarise(slots: list[EncodedSlot], levels: Sequence[int], rule: int) -> str:
     """One line on a pair, such as "same: name; different: phone"."""
-    labels = [slot.label for slot in resolution.packed.slots]
+    labels = [slot.label for slot in slots]
     parts = [
         f"{wording}: {', '.join(named)}"
         for wording, low, high in _WORDINGS
@@ -52,7 +59,7 @@ def _summarise(resolution: Resolution, levels: Longs, rule: int) -> str:
             ]
         )
     ]
-    return "; ".join(filter(None, [describe_rule(resolution, rule), *parts]))
+    return "; ".join(filter(None, [_rule_words(slots, rule), *parts]))
 
 
 def describe_edges(resolution: Resolution, edges: Table) -> tuple[list[str], Ints]:
@@ -63,7 +70,8 @@ def describe_edges(resolution: Resolution, edges: Table) -> tuple[list[str], Int
         pattern = mixed(pattern + column)
     patterns = distinct(pattern)
     return [
-        _summarise(resolution, levels[at].tolist(), edges["rule"][at]) for at in patterns.firsts
+        summarise(resolution.packed.slots, levels[at].tolist(), edges["rule"][at])
+        for at in patterns.firsts
     ], patterns.codes
 
 

@@ -25,7 +25,7 @@ from samewise.schema.progress import Progress
 from samewise.schema.settings import Settings
 
 # A pair this far below the review threshold may still join two entities that have grown.
-_REACH = 6 * BIT
+REACH = 6 * BIT
 _PROMISING = -2 * BIT  # pairs that share less would only dilute the sample for fitting
 
 
@@ -59,17 +59,21 @@ def _plausible_edges(
     return edges
 
 
+def review_score(settings: Settings) -> int:
+    return score_of(min(settings.review_probability, settings.merge_probability))
+
+
 def form_entities(
     packed: Packed, counts: list[Counts], weights: Weights, candidates: tuple[Ints, Ints],
     constraints: Constraints, settings: Settings,
 ) -> Resolution:  # fmt: skip
     """Judge the candidates by the rarities now in the store. `constraints` refer to nodes."""
-    review_at = score_of(min(settings.review_probability, settings.merge_probability))
+    review_at = review_score(settings)
     if packed.ruled:
         ruled = apply_policy(packed, packed.ruled, candidates, constraints)
         return Resolution(packed, counts, weights, review_at, candidates, constraints, *ruled)
     verdicts = judge(packed.store, weights, packed.cells, *candidates)
-    edges = _plausible_edges(packed, candidates, verdicts, review_at - _REACH)
+    edges = _plausible_edges(packed, candidates, verdicts, review_at - REACH)
     clusters = cluster(
         partial(merge_by_evidence, packed, weights), packed.size, edges, constraints, carries=True
     )

@@ -15,10 +15,7 @@ from samewise.schema.settings import Settings
 
 def row_pairs(packed: Packed, pairs: Ints) -> tuple[Ints, Ints]:
     """Every pair of rows of these pairs of records, the lower row first and in order."""
-    a, b = distinct_pairs(packed.node_of_record.take(pairs)).T
-    left, counts = packed.rows_of(a)
-    right, sizes = packed.rows_of(np.repeat(b, counts))
-    return np.repeat(left, sizes).astype(np.int32), right.astype(np.int32)
+    return packed.row_pairs(*distinct_pairs(packed.node_of_record.take(pairs)).T)
 
 
 def _grown(known: Ints, here: Ints, here_before: Ints, of_changed: Ints) -> Ints:

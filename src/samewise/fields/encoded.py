@@ -15,6 +15,7 @@ from samewise.fields.compare.comparers import FORENAMES
 from samewise.fields.compare.store import Store
 from samewise.fields.kind import Kind, Prior, Slot
 from samewise.fields.nicknames import nickname_pairs
+from samewise.fields.registry import KINDS
 from samewise.fields.ruled import Ruled
 from samewise.schema.settings import EntityType
 
@@ -32,6 +33,23 @@ class EncodedSlot:
     slot: Slot
     prior: Prior
     values: range  # of the store
+
+    @classmethod
+    def of(
+        cls, entity_type: EntityType, field: str, kind: str, place: int, values: range
+    ) -> "EncodedSlot":
+        slot = KINDS[kind].slots[place]
+        prior = slot.prior(entity_type)
+        assert prior
+        return cls(field, kind, slot, prior, values)
+
+    def holding(self, values: range) -> "EncodedSlot":
+        return EncodedSlot(self.field, self.kind, self.slot, self.prior, values)
+
+    @property
+    def place(self) -> int:
+        """Among its kind's slots."""
+        return [slot.name for slot in KINDS[self.kind].slots].index(self.slot.name)
 
     @property
     def label(self) -> str:
@@ -102,6 +120,12 @@ def _column(values: Values, start: int, item: Ints) -> Ints:
     return np.append(in_store, np.int32(-1)).take(item)
 
 
+def with_nicknames(store: Store, slots: list[EncodedSlot]) -> Store:
+    if any(slot.slot.comparer == FORENAMES for slot in slots):
+        return store._replace(nicknames=nickname_pairs().keys)
+    return store
+
+
 def assemble(
     entity_type: EntityType, fields: list[tuple[str, Kind, list[Values], Ints]],
     record_of_row: Ints, source: Ints, tiebreak: Longs,
@@ -118,8 +142,7 @@ def assemble(
                 pieces += values.pieces
             values.pieces.clear()
     store, columns = Store.joined(pieces), in_parallel(lambda job: _column(*job), jobs)
-    if any(slot.slot.comparer == FORENAMES for slot in slots):
-        store = store._replace(nicknames=nickname_pairs().keys)
+    store = with_nicknames(store, slots)
     return Encoded(
         entity_type, store, np.concatenate(hashes), slots, columns, record_of_row, source, tiebreak
     )

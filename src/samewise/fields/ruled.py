@@ -27,11 +27,18 @@ class Vocabulary:
             return cls(setting, Texts.of([]), np.empty((0, 0), np.int64))
         store = Store.joined(pieces)
         words = store.words_of(np.arange(len(store.values)))
-        flags = [flag for flag in (JURISDICTION, SCHEME) if words.has(flag).any()]
+        flags = (JURISDICTION, SCHEME) if words.has(JURISDICTION | SCHEME).any() else ()
         scopes = np.zeros((len(flags), words.count), np.int64)
         for scope, flag in zip(scopes, flags, strict=True):
             scope[words.owner[words.has(flag)]] = words.hash[words.has(flag)]
         return cls(setting, words.keep(~words.has(JURISDICTION | SCHEME)).texts(), scopes)
+
+    @classmethod
+    def scoped(cls, setting: Value, texts: Texts, scopes: Longs) -> "Vocabulary":
+        return cls(setting, texts, scopes if scopes.any() else scopes[:0])
+
+    def take(self, forms: Ints) -> "Vocabulary":
+        return Vocabulary(self.setting, self.texts.take(forms), self.scopes.take(forms, axis=1))
 
     @cached_property
     def hashes(self) -> Longs:

@@ -16,7 +16,7 @@ from samewise.schema.settings import ANY_NAME, BUILT_IN_TYPES, TYPE_COLUMN, Enti
 Columns = Mapping[str, tuple[Texts, Ints]]  # the distinct values, and each row's one or -1
 
 # What a filled column of each kind says. A type column outranks all, and a name's looks none.
-_SIGNS = {
+TYPE_SIGNS = {
     "company_name": 16,
     "person_name": -16,
     "birth_date": -8,
@@ -50,9 +50,9 @@ def _company_votes(source: Source, columns: Columns, rows: int) -> Ints:
     if not source.is_mixed:
         return votes
     kinds = {header: source.columns[header].kind for header in columns}
-    for kind in _SIGNS.keys() & kinds.values():
+    for kind in TYPE_SIGNS.keys() & kinds.values():
         filled = [codes >= 0 for header, (_, codes) in columns.items() if kinds[header] == kind]
-        votes += _SIGNS[kind] * np.any(filled, axis=0)
+        votes += TYPE_SIGNS[kind] * np.any(filled, axis=0)
     for header, (values, codes) in columns.items():
         if kinds[header] == TYPE_COLUMN:
             words = Words.split(values.in_ascii(in_words), UNBROKEN)

@@ -12,7 +12,7 @@ from samewise.engine.policy.keys import blocking_keys
 from samewise.engine.policy.reasons import describe_ruling
 from samewise.engine.policy.rulebook import Rulebook
 
-_AGREEMENTS = {1: "same", COMPATIBLE: "compatible", 0: "different", None: "missing"}
+AGREEMENTS = {1: "same", COMPATIBLE: "compatible", 0: "different", None: "missing"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def inspect(packed: Packed, book: Rulebook, a: int, b: int) -> Inspection:
     values = (
         ValueFinding(
             name, holding.texts_of(a), holding.texts_of(b),
-            _AGREEMENTS[_figure(pairs.agreement(name))],
+            AGREEMENTS[_figure(pairs.agreement(name))],
             _figure(pairs.similarity(name, wanted)),
         )
         for name, holding in book.given.items()

@@ -9,7 +9,7 @@ import numpy as np
 
 from samewise.arrays.texts import Texts
 from samewise.arrays.threads import in_parallel
-from samewise.arrays.types import Bytes, Ints, Mask
+from samewise.arrays.types import Bytes, Ints, Longs, Mask
 from samewise.engine.constraints import SharedMark
 from samewise.engine.policy import sharing
 from samewise.engine.policy.holdings import Holding, Holdings
@@ -45,6 +45,14 @@ def _why_shared(name: str, given: Holdings, marks: list[SharedMark]) -> Bytes:
     return why
 
 
+def _holdings(ruled: Ruled, node_of_row: Ints) -> Holdings:
+    size = int(node_of_row.max(initial=-1)) + 1
+    return {
+        name: Holding.of(ruled.vocabularies[name], column, node_of_row, size)
+        for name, column in ruled.columns.items()
+    }
+
+
 @dataclass(frozen=True)
 class Rulebook:
     policy: Policy
@@ -54,14 +62,26 @@ class Rulebook:
     @classmethod
     def of(cls, ruled: Ruled, node_of_row: Ints, marks: Iterable[SharedMark] = ()) -> Self:
         """The rows of a node must be adjacent."""
-        size, marks = int(node_of_row.max(initial=-1)) + 1, list(marks)
-        given = {
-            name: Holding.of(ruled.vocabularies[name], column, node_of_row, size)
-            for name, column in ruled.columns.items()
-        }
+        given, marks = _holdings(ruled, node_of_row), list(marks)
         watched = [name for name, value in ruled.policy.values.items() if value.can_be_shared]
         found = in_parallel(lambda name: _why_shared(name, given, marks), watched)
         return cls(ruled.policy, given, dict(zip(watched, found, strict=True)))
+
+    @classmethod
+    def of_part(cls, ruled: Ruled, node_of_row: Ints, shared: dict[str, Longs]) -> Self:
+        """For some rows of a whole, of which `shared_hashes` says what is shared."""
+        why = {
+            name: np.isin(ruled.vocabularies[name].scoped_hashes, hashes).astype(np.uint8)
+            for name, hashes in shared.items()
+        }
+        return cls(ruled.policy, _holdings(ruled, node_of_row), why)
+
+    def shared_hashes(self, earlier: dict[str, Longs]) -> dict[str, Longs]:
+        """Those of the shared forms, added to the `earlier` ones."""
+        found = {
+            n: self.given[n].vocabulary.scoped_hashes[why > 0] for n, why in self.shared.items()
+        }
+        return {name: np.union1d(own, earlier.get(name, own)) for name, own in found.items()}
 
     @cached_property
     def holdings(self) -> Holdings:

@@ -4,16 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from samewise.engine.screening.meetings import FieldMatch as FieldMatch
+
 Query = Mapping[str, str | Sequence[str] | None]
 MatchOutcome = Literal["match", "review", "vetoed", "name_only"]
-
-
-@dataclass(slots=True)
-class FieldMatch:
-    field: str
-    level: str  # of agreement
-    bits: float | None  # the evidence for a match; None under a policy
-    similarity: float | None  # under a policy
 
 
 @dataclass(slots=True)

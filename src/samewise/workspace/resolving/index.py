@@ -4,13 +4,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from samewise.arrays.types import Ints, Mask
+from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.clustering import ends_of
 from samewise.engine.fingerprints import Fingerprints
 from samewise.engine.model import Model
 from samewise.engine.packing import Common
 from samewise.engine.policy.judging import MERGE
 from samewise.engine.resolution import Resolution
+from samewise.engine.screening.pooling import pooled
+from samewise.fields.encoded import Encoded
 from samewise.schema.settings import EntityType
 
 NOBODY = 0  # no record has this number
@@ -54,6 +56,8 @@ class Shelf:
     fitted_prints: Fingerprints
     fitted_edges: Ints
     later_prints: Fingerprints
+    later_stock: Encoded  # the cleaned values of the same rows
+    shared_forms: dict[str, Longs]  # under a policy: the hashes of those that count as missing
     later_edges: Ints = field(default_factory=no_edges)
     outdated: Ints = field(default_factory=lambda: np.empty(0, np.int32))  # records of the fit
     churn: int = 0  # records that came, changed or went
@@ -104,6 +108,7 @@ class Shelf:
         return replace(
             self,
             later_prints=self.later_prints.keep(~later),
+            later_stock=pooled([(self.later_stock, np.flatnonzero(~later))]),
             later_edges=_clear_of(self.later_edges, marked),
             outdated=np.union1d(self.outdated, self.fitted_prints.record[fitted]),
         )
@@ -122,3 +127,5 @@ class Index:
     # For each source that was large enough to read for good: the hashes of the values in each
     # column that was ignored as empty or constant.
     settled: dict[str, dict[str, list[int]]]
+    # The cleaned values that the fit saw. Only lookups need them, so they are read on their own.
+    stocks: dict[EntityType, Encoded] = field(default_factory=dict)

@@ -4,30 +4,37 @@ What a fit saw is written once, and an open workspace reads it once. The rest is
 """
 
 import hashlib
-import io
 import json
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from samewise.engine.fingerprints import Fingerprints
-from samewise.engine.frequencies import Frequencies
-from samewise.engine.kernels.evidence import Weights
-from samewise.engine.lookups import Lookup
-from samewise.engine.model import Model
-from samewise.engine.packing import Common
-from samewise.workspace.resolving.index import Index, Shelf
+from samewise.arrays.types import Bytes
+from samewise.fields.encoded import Encoded
+from samewise.schema.settings import EntityType
+from samewise.workspace.resolving.index import Index
+from samewise.workspace.resolving.plain_index import (
+    fitted_part,
+    later_part,
+    plain_stock,
+    shelf_of,
+    stock_of,
+)
 from samewise.workspace.store import tables
 
 _SHAPING_PACKAGES = "arrays", "engine", "fields", "formats", "schema", "workspace/resolving"
 _OUTLINE = "outline"
 _COLUMNS = tables.index_arrays.c
+_PIECE = sa.select(_COLUMNS.content).where(
+    _COLUMNS.part == sa.bindparam("part"), _COLUMNS.name == sa.bindparam("name")
+)
+_BYTES_PER_ROW = 8_000_000
 
 
 @cache
@@ -42,64 +49,47 @@ def _code_digest() -> str:
 
 
 def _write(db: sa.Connection, part: str, content: Any) -> None:
-    """`content` is JSON, except that it may hold arrays. Each of those gets a row."""
+    """`content` is JSON, except that it may hold arrays. Their bytes get rows of their own."""
     db.execute(sa.delete(tables.index_arrays).where(_COLUMNS.part == part))
-    arrays: list[np.ndarray] = []
+    arrays: list[Bytes] = []
 
-    def set_aside(array: np.ndarray) -> dict[str, int]:
-        arrays.append(array)
-        return {"$array": len(arrays) - 1}
+    def set_aside(array: np.ndarray) -> dict[str, Any]:
+        arrays.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
+        return {
+            "$array": len(arrays) - 1,
+            "type": dtype_to_descr(array.dtype),
+            "shape": array.shape,
+        }
 
     outline = json.dumps(content, default=set_aside).encode()
     db.execute(sa.insert(tables.index_arrays), {"part": part, "name": _OUTLINE, "content": outline})
     for number, array in enumerate(arrays):
-        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-        row = {"part": part, "name": str(number), "content": buffer.getvalue()}
-        db.execute(sa.insert(tables.index_arrays), row)
+        for start in range(0, len(array), _BYTES_PER_ROW):
+            piece = array[start : start + _BYTES_PER_ROW].data
+            row = {"part": part, "name": f"{number} {start}", "content": piece}
+            db.execute(sa.insert(tables.index_arrays), row)
 
 
-def _read(db: sa.Connection, part: str) -> Any:
-    query = sa.select(_COLUMNS.name, _COLUMNS.content).where(_COLUMNS.part == part)
-    blobs = {row.name: row.content for row in db.execute(query)}
+def _piece(db: sa.Connection, part: str, name: str) -> bytes | None:
+    return cast(bytes | None, db.scalar(_PIECE, {"part": part, "name": name}))
 
+
+def _parsed(db: sa.Connection, part: str, outline: bytes | None) -> Any:
     def revive(entry: dict[str, Any]) -> Any:
         if not isinstance(entry.get("$array"), int):
             return entry
-        return np.load(io.BytesIO(blobs.pop(str(entry["$array"]))), allow_pickle=False)
+        array = np.empty(entry["shape"], descr_to_dtype(entry["type"]))
+        filled = array.reshape(-1).view(np.uint8).data
+        for start in range(0, array.nbytes, _BYTES_PER_ROW):
+            piece = _piece(db, part, f"{entry['$array']} {start}")
+            filled[start : start + _BYTES_PER_ROW] = piece or b""
+        return array
 
-    return json.loads(blobs.pop(_OUTLINE, b"null"), object_hook=revive)
-
-
-def _plain_prints(prints: Fingerprints) -> dict[str, Any]:
-    return vars(prints) | {"keys": list(prints.keys.items())}
-
-
-def _prints(plain: dict[str, Any]) -> Fingerprints:
-    keys = {Lookup(*lookup): columns for lookup, columns in plain["keys"]}
-    return replace(Fingerprints(**plain), keys=keys)
+    return json.loads(outline or b"null", object_hook=revive)
 
 
-def _fitted_part(shelf: Shelf) -> list[Any]:
-    model = shelf.model
-    prints = _plain_prints(shelf.fitted_prints)
-    return [model.size, model.weights, model.populations, model.fitted, prints, shelf.fitted_edges]
-
-
-def _later_part(shelf: Shelf) -> list[Any]:
-    prints = _plain_prints(shelf.later_prints)
-    return [shelf.model.risen, shelf.common, prints, shelf.later_edges, shelf.outdated, shelf.churn]
-
-
-def _shelf(fitted: list[Any], later: list[Any]) -> Shelf:
-    size, weights, populations, frequencies, fitted_prints, fitted_edges = fitted
-    risen, common, later_prints, *rest = later
-    weights = Weights(*weights)
-    apart, near = weights.related_priors
-    weights = weights._replace(related_priors=(apart, near))
-    model = Model(size, weights, populations, Frequencies(*frequencies), Frequencies(*risen))
-    return Shelf(
-        model, Common(*common), _prints(fitted_prints), fitted_edges, _prints(later_prints), *rest
-    )
+def _read(db: sa.Connection, part: str) -> Any:
+    return _parsed(db, part, _piece(db, part, _OUTLINE))
 
 
 class IndexStorage:
@@ -117,22 +107,27 @@ class IndexStorage:
 
     def read(self, db: sa.Connection) -> Index | None:
         """None if there is none that this code can use."""
-        later = _read(db, "later")
-        if later is None or later["code"] != _code_digest():
+        outline = _piece(db, "later", _OUTLINE)
+        if outline is None or json.loads(outline)["code"] != _code_digest():
             return None
+        later = _parsed(db, "later", outline)
         (fit, fitted), self._stand_in = self._fitted, None
         if fit != later["fit"]:
             fit, fitted = self._fitted = later["fit"], _read(db, "fitted")
-        shelves = {name: _shelf(fitted[name], own) for name, own in later["shelves"].items()}
+        shelves = {name: shelf_of(fitted[name], own) for name, own in later["shelves"].items()}
         return Index(fit, shelves, later["settled"])
 
+    def read_stocks(self, db: sa.Connection, index: Index) -> dict[EntityType, Encoded]:
+        return index.stocks or {n: stock_of(own) for n, own in _read(db, "stocks").items()}
+
     def write(self, db: sa.Connection, index: Index) -> None:
-        shelves = {name: _later_part(shelf) for name, shelf in index.shelves.items()}
+        shelves = {name: later_part(shelf) for name, shelf in index.shelves.items()}
         outline = {"code": _code_digest(), "fit": index.fit, "settled": index.settled}
         _write(db, "later", outline | {"shelves": shelves})
 
     def write_new(self, db: sa.Connection, index: Index) -> None:
-        fitted = {str(name): _fitted_part(shelf) for name, shelf in index.shelves.items()}
+        fitted = {str(name): fitted_part(shelf) for name, shelf in index.shelves.items()}
         _write(db, "fitted", fitted)
+        _write(db, "stocks", {name: plain_stock(own) for name, own in index.stocks.items()})
         self.write(db, index)
         self._fitted = index.fit, fitted

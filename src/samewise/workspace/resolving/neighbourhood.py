@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from samewise.arrays.types import Ints, Mask
+from samewise.arrays.types import Ints, Longs, Mask
 from samewise.engine.candidates import pairs_in_focus
 from samewise.engine.constraints import Constraints
 from samewise.engine.fingerprints import Fingerprints, fingerprints_of, recount_common
 from samewise.engine.graph import components, distinct_pairs, no_pairs, pair_codes
 from samewise.engine.packing import pack
 from samewise.engine.revision import resolve_again
+from samewise.engine.screening.pooling import as_stock, every_row, pooled
+from samewise.fields.encoded import Encoded
 from samewise.formats.exchange.parties import is_from_ftm
 from samewise.pipeline.constraints import among, constrain, has_global_id, positions_in
 from samewise.pipeline.population import Population, clean_and_encode, members_by_type
@@ -53,25 +55,29 @@ def open_some(catalog: Catalog, numbers: Ints, settings: Settings) -> Opened | N
     return with_connections(catalog, open_records(catalog, stored, settings, infer=False), settings)
 
 
-def _arrivals(opened: Opened | None, index: Index) -> dict[EntityType, Fingerprints]:
+class _Arrived(NamedTuple):
+    prints: Fingerprints
+    stock: Encoded
+
+
+def _arrivals(opened: Opened | None, index: Index) -> dict[EntityType, _Arrived]:
     if opened is None:
         return {}
     by_type = members_by_type(opened.records)
     if by_type.keys() - index.shelves.keys() or fills_ignored_column(opened, index.settled):
         raise RefitNeededError
-    return {
-        entity_type: fingerprints_of(
-            clean_and_encode(opened.records, opened.settings, entity_type, members)[1],
-            opened.numbers.take(members),
-            index.shelves[entity_type].model,
-        )
-        for entity_type, members in by_type.items()
-    }
+
+    def arrived(entity_type: EntityType, members: Longs) -> _Arrived:
+        encoded = clean_and_encode(opened.records, opened.settings, entity_type, members)[1]
+        numbers, model = opened.numbers.take(members), index.shelves[entity_type].model
+        return _Arrived(fingerprints_of(encoded, numbers, model), as_stock(encoded, numbers))
+
+    return {entity_type: arrived(entity_type, members) for entity_type, members in by_type.items()}
 
 
-def _restock(shelf: Shelf, gone: Mask, arrived: Fingerprints | None) -> tuple[Shelf, _Reach]:
+def _restock(shelf: Shelf, gone: Mask, arrived: _Arrived | None) -> tuple[Shelf, _Reach]:
     """Swap the fingerprints of the records that changed, and see whom that affects."""
-    changed = Fingerprints.joined([shelf.prints_of(gone), *filter(None, [arrived])])
+    changed = Fingerprints.joined([shelf.prints_of(gone), *([arrived.prints] if arrived else [])])
     records, size = np.unique(changed.record), len(gone)
     if not len(records):
         return shelf, _Reach(records, no_pairs())
@@ -79,9 +85,13 @@ def _restock(shelf: Shelf, gone: Mask, arrived: Fingerprints | None) -> tuple[Sh
         raise RefitNeededError
     edges = binding(shelf.edges(size))
     partners = edges[gone.take(edges[:, 0]) | gone.take(edges[:, 1])].ravel()
-    shelf = shelf.without(gone)
-    later = Fingerprints.joined([shelf.later_prints, *filter(None, [arrived])])
-    shelf = replace(shelf, later_prints=later, churn=shelf.churn + len(records))
+    shelf = replace(shelf.without(gone), churn=shelf.churn + len(records))
+    if arrived:
+        shelf = replace(
+            shelf,
+            later_prints=Fingerprints.joined([shelf.later_prints, arrived.prints]),
+            later_stock=pooled([every_row(shelf.later_stock), every_row(arrived.stock)]),
+        )
     prints = shelf.prints(size)
     common, flipped = recount_common(prints, changed, shelf.common)
     touched = np.concatenate([records, partners, flipped])
@@ -133,7 +143,9 @@ def resolve_opened(
             np.isin(numbers, changes.reread), among(constraints, members), opened.settings,
         )  # fmt: skip
         populations.append(Population(entity_type, members, fields, left_out, resolution))
-        shelves[entity_type] = replace(shelf, model=model)
+        book = resolution.rulebook
+        shared = book.shared_hashes(shelf.shared_forms) if book else {}
+        shelves[entity_type] = replace(shelf, model=model, shared_forms=shared)
         found.append(lasting_edges(resolution, numbers))
     outcome = Outcome(
         replace(opened, records=records), populations, np.ones(len(records), np.bool_)

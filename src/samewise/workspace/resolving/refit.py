@@ -11,6 +11,7 @@ from samewise.engine.fingerprints import fingerprints_of, recount_common
 from samewise.engine.model import Model
 from samewise.engine.packing import Common, pack
 from samewise.engine.resolution import Resolution, resolve_records
+from samewise.engine.screening.pooling import as_stock, pooled
 from samewise.fields.encoded import Encoded
 from samewise.pipeline.constraints import among, constrain
 from samewise.pipeline.population import Population, clean_and_encode, members_by_type
@@ -34,7 +35,9 @@ def _shelf(encoded: Encoded, resolution: Resolution, numbers: Ints) -> Shelf:
     prints = fingerprints_of(encoded, numbers, model)
     common = recount_common(prints, prints, Common({}, {}))[0]
     none = prints.keep(np.zeros(len(prints.record), np.bool_))
-    return Shelf(model, common, prints, lasting_edges(resolution, numbers), none)
+    no_stock = pooled([(encoded, numbers[:0])])
+    shared = resolution.rulebook.shared_hashes({}) if resolution.rulebook else {}
+    return Shelf(model, common, prints, lasting_edges(resolution, numbers), none, no_stock, shared)
 
 
 def empty_index() -> Index:
@@ -43,7 +46,7 @@ def empty_index() -> Index:
 
 def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Outcome, Index]:
     """`decided` refers to records by number."""
-    settings, populations, shelves = opened.settings, [], {}
+    settings, populations, shelves, stocks = opened.settings, [], {}, {}
     records, constraints = constrain(opened.records, among(decided, opened.numbers), settings)
     for entity_type, members in members_by_type(records).items():
         progress(f"Cleaning {len(members):,} {entity_type} records")
@@ -51,7 +54,8 @@ def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Out
         packed = pack(replace(encoded, columns=[column.copy() for column in encoded.columns]))
         resolution = resolve_records(packed, settings, among(constraints, members), progress)
         populations.append(Population(entity_type, members, fields, left_out, resolution))
-        shelves[entity_type] = _shelf(encoded, resolution, opened.numbers.take(members))
+        shelves[entity_type] = _shelf(encoded, resolution, numbers := opened.numbers.take(members))
+        stocks[entity_type] = as_stock(encoded, numbers)
     outcome = Outcome(
         replace(opened, records=records),
         populations,
@@ -59,7 +63,7 @@ def refit(opened: Opened, decided: Constraints, progress: Progress) -> tuple[Out
         is_whole=True,
     )
     settled = settled_sources(records.sheets, settings)
-    return outcome, replace(empty_index(), shelves=shelves, settled=settled)
+    return outcome, replace(empty_index(), shelves=shelves, settled=settled, stocks=stocks)
 
 
 def refit_unstored(catalog: Catalog, progress: Progress) -> tuple[Outcome, Index]:

@@ -1,8 +1,8 @@
 """The tables. Times are microseconds since 1970 in UTC, and numbers are never used again.
 
 Only `contents`, `past_contents`, `entities`, `mutations`, `links`, `relationships`, `disputes`,
-`unique_values` and `verdicts` hold the values of records. Everything else refers to a record by its
-number, so that erasing one has few places to clear.
+`unique_values`, `verdicts` and `index_arrays` hold the values of records. Everything else refers to
+a record by its number, so that erasing one has few places to clear.
 """
 
 from typing import Any

@@ -1,0 +1,166 @@
+"""Loops for looking a few rows up among many: copy values, sketch names, and walk blocks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.compiled import helper, kernel, prefetch
+from samewise.arrays.hashing import mix
+from samewise.arrays.types import Bytes, Ints, Longs, Mask, Row, Table
+from samewise.fields.compare.store import FILLER, Store
+
+# The rows that have one of a query's keys.
+BLOCK = np.dtype(
+    [
+        ("start", "i8"),
+        ("size", "i4"),
+        ("sure", "i4"),  # so many of its first rows are candidates, whatever else they share
+        ("bits", "i4"),  # how rare the key is
+        ("topic", "i4"),  # a mask; of the keys on one topic, only the rarest counts
+        ("is_name", "i4"),
+    ]
+)
+MOST_FOUND = 500  # by their keys
+NEAREST_NAMES = 8  # found besides, by their spelling
+_MOST_WALKED = 2_000  # rows that one block brings in
+_MOST_SCANNED = 20_000  # rows of a block that is looked at at all, beyond its sure ones
+_LEAST_LIKENESS = 50  # percent of two names' letter pairs
+_SURE, _MOST_MERIT = 128, 127
+
+
+class Holders(NamedTuple):
+    entries: Longs  # sorted; a key above a row
+    sketches: Longs  # of each row's name
+    is_open: Mask  # for each row: it may be found
+
+
+class Tally(NamedTuple):
+    """Room for one search. `merit` is all zeros before and after it."""
+
+    merit: Bytes
+    topics: Ints
+    met: Ints
+    counts: Ints  # of each merit
+    likeness: Ints  # of the nearest names
+
+
+@kernel
+def copy_values(origin: Store, chosen: Ints, target: Store, places: Longs) -> None:
+    """The target's values at `places` already say where their words and text go."""
+    for index in range(len(chosen)):
+        prefetch(origin.values, chosen[min(index + 16, len(chosen) - 1)])
+        prefetch(origin.words, origin.values[chosen[min(index + 8, len(chosen) - 1)]]["first"])
+        value, copy = origin.values[chosen[index]], target.values[places[index]]
+        for step in range(value["size"]):
+            target.text[copy["start"] + step] = origin.text[value["start"] + step]
+        for step in range(value["count"]):
+            target.words[copy["first"] + step] = origin.words[value["first"] + step]
+            target.words[copy["first"] + step]["start"] += copy["start"] - value["start"]
+
+
+@helper
+def _sketch(store: Store, value: Row) -> int:
+    sketch = 0
+    for word in store.words[value["first"] : value["first"] + value["count"]]:
+        if not word["flags"] & FILLER:
+            before = 0
+            for letter in store.text[word["start"] : word["start"] + word["size"]]:
+                sketch |= 1 << (mix(before << 8 | letter) & 63)
+                before = letter + 0
+            sketch |= 1 << (mix(before << 8) & 63)
+    return sketch
+
+
+@kernel
+def add_sketches(store: Store, cells: Ints, out: Longs) -> None:
+    """Set a bit for each pair of letters in each row's value."""
+    for row in range(len(cells)):
+        if cells[row] >= 0:
+            out[row] |= _sketch(store, store.values[cells[row]])
+
+
+@helper
+def _ones(bits: int) -> int:
+    bits -= bits >> 1 & 0x5555555555555555
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56 & 127
+
+
+@helper
+def _credit(holders: Holders, block: Row, tally: Tally, met: int) -> int:
+    """Add the block's worth to its rows. Returns how many rows have been met so far."""
+    size = block["size"] if block["size"] <= _MOST_SCANNED else block["sure"]
+    walked = size if size <= _MOST_WALKED else block["sure"]
+    for place in range(size):
+        row = holders.entries[block["start"] + place] & 0xFFFFFFFF
+        merit = tally.merit[row] + 0
+        if not merit:
+            if place >= walked or not holders.is_open[row]:
+                continue
+            tally.met[met], tally.topics[row] = row, 0
+            met += 1
+        gain = 0 if tally.topics[row] & block["topic"] else block["bits"]
+        is_sure = merit >= _SURE or place < block["sure"]
+        tally.topics[row] |= block["topic"]
+        tally.merit[row] = min((merit & _MOST_MERIT) + gain, _MOST_MERIT) + _SURE * is_sure
+    return met
+
+
+@helper
+def _keep_best(tally: Tally, met: int, needed: int, out: Ints) -> int:
+    """Fill `out` with the rows that are sure or have the `needed` merit, or the best of those."""
+    tally.counts[:] = 0
+    for row in tally.met[:met]:
+        tally.counts[tally.merit[row] & _MOST_MERIT] += tally.merit[row] >= needed
+    floor, ties = _MOST_MERIT, len(out)
+    while floor and tally.counts[floor] < ties:
+        floor, ties = floor - 1, ties - tally.counts[floor]
+    count = 0
+    for row in tally.met[:met]:
+        merit = tally.merit[row] & _MOST_MERIT
+        if tally.merit[row] >= needed and (merit > floor or (merit == floor and ties)):
+            out[count] = row
+            count, ties = count + 1, ties - (merit == floor)
+        else:
+            tally.merit[row] = 0
+    return count
+
+
+@helper
+def _note_nearest(holders: Holders, block: Row, sketch: int, tally: Tally, nearest: Ints) -> None:
+    """Rows that have been chosen still have their merit, and are passed over."""
+    worst, end = tally.likeness.argmin(), block["start"] + block["size"]
+    for place in range(block["start"], end):
+        prefetch(holders.sketches, holders.entries[min(place + 16, end - 1)] & 0xFFFFFFFF)
+        row = holders.entries[place] & 0xFFFFFFFF
+        shared, either = (
+            _ones(sketch & holders.sketches[row]),
+            _ones(sketch | holders.sketches[row]),
+        )
+        is_nearer = 100 * shared >= (tally.likeness[worst] + 1) * max(either, 1)
+        if is_nearer and holders.is_open[row] and not tally.merit[row]:
+            tally.merit[row] = 1
+            if nearest[worst] >= 0:
+                tally.merit[nearest[worst]] = 0
+            nearest[worst], tally.likeness[worst] = row, 100 * shared // either
+            worst = tally.likeness.argmin()
+
+
+@kernel
+def find_rows(
+    holders: Holders, blocks: Table, sketches: Longs, needed: int, tally: Tally, out: Ints
+) -> None:
+    """`blocks` are [query, key], the smallest first. Fills `out` [query, found], which is -1."""
+    for query in range(len(blocks)):
+        met = 0
+        for block in blocks[query]:
+            met = _credit(holders, block, tally, met)
+        count = _keep_best(tally, met, needed, out[query, :MOST_FOUND])
+        nearest = out[query, count : count + NEAREST_NAMES]
+        tally.likeness[:] = _LEAST_LIKENESS - 1
+        for block in blocks[query]:
+            if block["is_name"] and block["size"] <= _MOST_SCANNED:
+                _note_nearest(holders, block, sketches[query] + 0, tally, nearest)
+        for row in out[query, : count + NEAREST_NAMES]:
+            if row >= 0:
+                tally.merit[row] = 0
