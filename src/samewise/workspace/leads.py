@@ -14,8 +14,8 @@ from samewise.workspace.store import bulk, tables
 VERDICTS = "confirmed", "dismissed", "open"
 _SPELLINGS = {"confirm": "confirmed", "dismiss": "dismissed", "reopen": "open"}
 _LEADS, _JUDGED = tables.leads.c, tables.lead_verdicts.c
-_KEY = ["register", *SIDES]
-_HAS_VERDICTS = sa.tuple_(*_LEADS[tuple(_KEY)]).in_(sa.select(*_JUDGED[tuple(_KEY)]))
+LEAD_KEY = ["register", *SIDES]
+_HAS_VERDICTS = sa.tuple_(*_LEADS[tuple(LEAD_KEY)]).in_(sa.select(*_JUDGED[tuple(LEAD_KEY)]))
 
 
 def lead_verdict(word: str) -> str:
@@ -39,26 +39,37 @@ def save_leads(op: Operation, pairs: pl.DataFrame, summary: Summary) -> None:
         is_current=True,
     ).head(pairs.height)
     judged = bulk.fetch(op.db, sa.select(tables.leads).where(*swept, _HAS_VERDICTS))
-    lapsed = judged.join(found, on=_KEY, how="anti").with_columns(is_current=False)
+    lapsed = judged.join(found, on=LEAD_KEY, how="anti").with_columns(is_current=False)
     op.db.execute(sa.delete(tables.leads).where(*swept))
     bulk.insert(op.db, tables.leads, pl.concat([found, lapsed], how="diagonal"))
     op.log("sweep", method=summary.method, leads=pairs.height, only=summary.only)
 
 
-def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
-    """Best first, each with its `verdict`. One that the latest sweep missed must have one."""
-    standing = sa.select(tables.lead_verdicts, tables.events.c.why.label("verdict_why")).where(
-        _JUDGED.undone_by.is_(None), _JUDGED.event == tables.events.c.number
+def with_verdicts(db: sa.Connection, leads: pl.DataFrame) -> pl.DataFrame:
+    """Each with its `verdict`, and that one's note, author and time. The order is kept.
+
+    A lead that the latest sweep missed stays only if it has a verdict.
+    """
+    events = tables.events.c
+    told = (events[name].label(f"verdict_{name}") for name in ("why", "who", "at"))
+    standing = sa.select(tables.lead_verdicts, *told).where(
+        _JUDGED.undone_by.is_(None), _JUDGED.event == events.number
     )
-    verdicts = bulk.fetch(db, standing).sort("event").unique(_KEY, keep="last")
-    found = (
-        bulk.fetch(db, sa.select(tables.leads))
-        .join(verdicts, on=_KEY, how="left")
+    verdicts = bulk.fetch(db, standing).sort("event").unique(LEAD_KEY, keep="last")
+    return (
+        leads.join(verdicts, on=LEAD_KEY, how="left", maintain_order="left")
         .with_columns(pl.col("verdict").fill_null("open"))
         .filter(pl.col("is_current") | (pl.col("verdict") != "open"))
-        .filter(True if verdict is None else pl.col("verdict") == lead_verdict(verdict))
-        .sort(-pl.col("score"), pl.concat_str(SIDES, separator="|"))
     )
+
+
+def best_first(leads: pl.DataFrame) -> pl.DataFrame:
+    return leads.sort(-pl.col("score"), pl.concat_str(SIDES, separator="|"))
+
+
+def read_leads(db: sa.Connection, verdict: str | None) -> pl.DataFrame:
+    found = with_verdicts(db, best_first(bulk.fetch(db, sa.select(tables.leads))))
+    found = found.filter(True if verdict is None else pl.col("verdict") == lead_verdict(verdict))
     pairs = parse_documents(found["document"], "the workspace")
     return pairs.hstack(found.select("verdict", "verdict_why", "is_current"))
 
@@ -81,7 +92,7 @@ def judge_lead(
         sa.func.upper(sa.func.ltrim(_LEADS[side], "0")) == plain_id(given)
         for side, given in zip(SIDES, (predecessor, successor), strict=True)
     ]
-    found = op.db.execute(sa.select(*_LEADS[tuple(_KEY)]).where(*named)).all()
+    found = op.db.execute(sa.select(*_LEADS[tuple(LEAD_KEY)]).where(*named)).all()
     if len(found) != 1:
         fault = "several registers have a lead" if found else "there is no lead"
         raise DecisionError(f"{fault} from {predecessor} to {successor}; `leads` lists them")

@@ -9,11 +9,14 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from samewise.server.limits import MAX_TEXT
+
 _HEADINGS = {
     403: "That is not allowed",
     404: "Nothing is here",
     500: "Something went wrong",
 }
+_INITIALS = {"duns", "id", "imo", "lei", "ssn", "url", "vat", "vin"}
 
 
 def _counted(count: int, one: str, many: str | None = None) -> str:
@@ -23,6 +26,12 @@ def _counted(count: int, one: str, many: str | None = None) -> str:
 
 def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _label(field: str) -> str:
+    """Such as "Birth date" and "Tax ID"."""
+    words = (word.upper() if word in _INITIALS else word for word in field.split("_"))
+    return _capitalised(" ".join(words))
 
 
 def _time(moment: str) -> Markup:
@@ -64,13 +73,14 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals["here"] = _here
+TEMPLATES.globals |= {"here": _here, "MAX_TEXT": MAX_TEXT}
 TEMPLATES.filters |= {
     "number": "{:,}".format,
+    "figure": lambda number: "" if number is None else f"{number:.10g}",
     "counted": _counted,
     "percent": lambda share, digits=0: f"{share:.{digits}%}",
     "capitalised": _capitalised,
-    "label": lambda field: _capitalised(field.replace("_", " ")),
+    "label": _label,
     "time": _time,
     "day": _day,
     "entity_url": entity_url,
@@ -82,8 +92,7 @@ TEMPLATES.filters |= {
 
 def page(request: Request, template: str, /, **values: Any) -> HTMLResponse:
     text = TEMPLATES.get_template(template).render(values, request=request)
-    # Going back must not show a task that has been decided since.
-    return HTMLResponse(text.encode(errors="replace"), headers={"Cache-Control": "no-store"})
+    return HTMLResponse(text.encode(errors="replace"))
 
 
 def error_page(request: Request, status: int, message: str) -> HTMLResponse:

@@ -3,7 +3,7 @@
 const MESSAGE_MS = 8000;
 const messages = document.getElementById("messages");
 
-/** A request that was refused. `status` is 0 if there was no answer. */
+/** A refusal, whose message can follow a colon. `status` is 0 if there was no answer. */
 export class RequestError extends Error {
   constructor(status, message) {
     super(message);
@@ -11,20 +11,16 @@ export class RequestError extends Error {
   }
 }
 
-function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
-}
-
 async function answered(path, options) {
   const response = await fetch(path, options).catch(() => {
-    throw new RequestError(0, "The server did not answer. Is it still running?");
+    throw new RequestError(0, "the server did not answer. Is it still running?");
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   const said = Array.isArray(detail) ? detail.map((fault) => fault.msg).join("; ") : detail;
-  const fallback =
-    response.status === 401 ? "Sign in again" : `The server answered ${response.status}`;
-  throw new RequestError(response.status, sentence(said || fallback));
+  const advice = response.status === 401 ? ". Sign in again in another tab." : ".";
+  const message = said || `the server failed with status ${response.status}`;
+  throw new RequestError(response.status, message.replace(/\.?$/, advice));
 }
 
 /** POST to the API and return its answer, or throw a RequestError. */
@@ -33,12 +29,17 @@ export async function send(path, body) {
   return (await answered(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-/** As `send`, but a failure is shown to the operator and gives null. */
-export async function post(path, body) {
+/**
+ * As `send`, but a failure is shown to the operator and gives null.
+ *
+ * `onFault` is called if it may be worth trying again, which after a 409 it is not.
+ */
+export async function post(path, body, onFault) {
   try {
     return await send(path, body);
   } catch (error) {
-    announce(error.message, { tone: error.status === 409 ? "warn" : "bad" });
+    announce(`Not saved: ${error.message}`, { tone: error.status === 409 ? "warn" : "bad" });
+    if (error.status !== 409) onFault?.();
     return null;
   }
 }
@@ -54,10 +55,10 @@ export async function refresh() {
   const main = document.querySelector("main");
   const focused = document.activeElement?.id;
   try {
-    const fresh = await fetchHtml(location.href);
+    const fresh = await fetchHtml((document.querySelector("link[rel=canonical]") ?? location).href);
     main.replaceChildren(...fresh.querySelector("main").childNodes);
   } catch (error) {
-    announce(`The page could not be brought up to date. ${error.message}`, { tone: "bad" });
+    announce(`The page could not be brought up to date: ${error.message}`, { tone: "bad" });
   }
   if (document.activeElement === document.body) {
     (document.getElementById(focused) ?? main).focus({ preventScroll: true });
@@ -107,6 +108,8 @@ export function shortcuts(actions) {
 shortcuts({ "/": () => document.querySelector("[role=search] input")?.select() });
 
 document.addEventListener("keydown", (event) => {
+  // A held Enter would press a button again and again, for things that nobody has read.
+  if (event.key === "Enter" && event.repeat && event.target.matches("button")) event.preventDefault();
   if (event.key !== "Escape") return;
   if (event.target.matches("input, select")) event.target.blur();
   else [...messages.children].findLast((message) => !message.matches(".bad"))?.remove();

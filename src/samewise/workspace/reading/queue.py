@@ -10,6 +10,18 @@ from samewise.schema.adjudication import KEPT
 from samewise.workspace.catalog import Catalog, Row, time_text
 from samewise.workspace.reading.claims import Claim, claims_of
 from samewise.workspace.store import tables
+from samewise.workspace.store.queries import Query, in_key_order
+
+_TASKS = (
+    sa.select(tables.tasks)
+    .where(tables.tasks.c.state != KEPT)
+    .order_by(tables.tasks.c.score.desc(), *tables.tasks.primary_key)
+)
+_CONFLICTS = in_key_order(tables.conflicts).where(tables.conflicts.c.settled_by.is_(None))
+_HOLDING = tables.disputes.c["subject", "holder"]
+_DISPUTED = sa.select(*_HOLDING).distinct().order_by(*_HOLDING)
+_HELD = in_key_order(tables.mutations).where(tables.mutations.c.state == "held")
+_GAPS = in_key_order(tables.gaps)
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,7 @@ class Conflict:
     field: str
     claims: list[Claim]
     holder: str | None = None  # for the field "share", whose claims are statements
+    meanwhile: str | None = None  # the value that counts until it is settled
 
 
 @dataclass(frozen=True)
@@ -86,13 +99,18 @@ def _tasks(catalog: Catalog, rows: Sequence[Row]) -> list[Task]:
     ]
 
 
+def claims_on(catalog: Catalog, entity: Row, field: str) -> list[Claim]:
+    """Those of all the entity's records, past ones too."""
+    members = catalog.rows(tables.members.c.entity, [entity.number])
+    records = catalog.rows(tables.records.c.number, (row.record for row in members))
+    return [claim for claim in claims_of(catalog, records, entity.type) if claim.field == field]
+
+
 def _conflict(catalog: Catalog, row: Row) -> Conflict:
     (entity,) = catalog.rows(tables.entities.c.number, [row.entity])
-    records = catalog.rows(tables.records.c.number, catalog.live_members([row.entity])[row.entity])
-    claims = [
-        c for c in claims_of(catalog, records, entity.type) if c.current and c.field == row.field
-    ]
-    return Conflict(catalog.entity_id(row.entity), row.field, claims)
+    claims = [claim for claim in claims_on(catalog, entity, row.field) if claim.current]
+    golden = json.loads(entity.golden or "{}").get(row.field)
+    return Conflict(catalog.entity_id(row.entity), row.field, claims, meanwhile=golden)
 
 
 def _disputed_shares(catalog: Catalog, pairs: Sequence[Row]) -> list[Conflict]:
@@ -119,35 +137,52 @@ def _disputed_shares(catalog: Catalog, pairs: Sequence[Row]) -> list[Conflict]:
             catalog.entity_id(holder)
             if holder > 0
             else stated[rows[0].relationship].holder_ref or "undisclosed",
+            rows[0].settled_on,
         )
         for (subject, holder), rows in by_pair.items()
     ]
 
 
+def _count(catalog: Catalog, query: Query) -> int:
+    counted = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+    return catalog.db.execute(counted).scalar_one()
+
+
+def _some(catalog: Catalog, query: Query, offset: int, limit: int | None) -> Sequence[Row]:
+    return catalog.db.execute(query.offset(offset).limit(limit)).all()
+
+
+def count_conflicts(catalog: Catalog) -> int:
+    return _count(catalog, _CONFLICTS) + _count(catalog, _DISPUTED)
+
+
+def count_held(catalog: Catalog) -> int:
+    return _count(catalog, _HELD)
+
+
+def read_conflicts(catalog: Catalog, offset: int, limit: int | None) -> list[Conflict]:
+    """Those on fields, and then the disputed shares."""
+    rows = _some(catalog, _CONFLICTS, offset, limit)
+    passed = max(offset - _count(catalog, _CONFLICTS), 0)
+    shares = _some(catalog, _DISPUTED, passed, None if limit is None else limit - len(rows))
+    return [_conflict(catalog, row) for row in rows] + _disputed_shares(catalog, shares)
+
+
+def read_held(catalog: Catalog, offset: int, limit: int | None) -> list[Mutation]:
+    return as_mutations(catalog, _some(catalog, _HELD, offset, limit))
+
+
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:
-    tasks = sa.select(tables.tasks).where(tables.tasks.c.state != KEPT)
-    queries = {
-        "tasks": tasks.order_by(tables.tasks.c.score.desc()),
-        "conflicts": sa.select(tables.conflicts).where(tables.conflicts.c.settled_by.is_(None)),
-        "mutations": sa.select(tables.mutations).where(tables.mutations.c.state == "held"),
-        "gaps": sa.select(tables.gaps),
+    counts = {
+        "tasks": _count(catalog, _TASKS),
+        "conflicts": count_conflicts(catalog),
+        "mutations": count_held(catalog),
+        "gaps": _count(catalog, _GAPS),
     }
-    counts, rows = {}, {}
-    for name, query in queries.items():
-        counted = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
-        counts[name] = catalog.db.execute(counted).scalar_one()
-        in_order = query.order_by(*getattr(tables, name).primary_key)
-        rows[name] = catalog.db.execute(in_order.limit(limit)).all()
-    disputed = sa.select(*tables.disputes.c["subject", "holder"]).distinct()
-    counts["conflicts"] += catalog.db.execute(
-        sa.select(sa.func.count()).select_from(disputed.subquery())
-    ).scalar_one()
-    room = None if limit is None else limit - len(rows["conflicts"])
-    shares = catalog.db.execute(disputed.order_by(*disputed.selected_columns).limit(room)).all()
     return Queue(
         counts,
-        _tasks(catalog, rows["tasks"]),
-        [_conflict(catalog, row) for row in rows["conflicts"]] + _disputed_shares(catalog, shares),
-        as_mutations(catalog, rows["mutations"]),
-        as_gaps(catalog, rows["gaps"]),
+        _tasks(catalog, _some(catalog, _TASKS, 0, limit)),
+        read_conflicts(catalog, 0, limit),
+        read_held(catalog, 0, limit),
+        as_gaps(catalog, _some(catalog, _GAPS, 0, limit)),
     )
