@@ -118,6 +118,12 @@ def test_a_pair_waits_while_an_answer_about_its_entity_is_unsaved(client):
     assert upcoming(client, first=key)[0] == ["Owen", "Ulmros", "Corvane"]
 
 
+def test_a_pair_names_the_other_candidates(client):
+    assert "Other candidates" not in words(client.get("/review"))
+    text = words(client.get("/review?type=person"))
+    assert {*re.findall(r"Owen Prideaux (\w+)\. (?:1 record|at 0\.50)", text)} == {"Sr", "Jr"}
+
+
 def test_the_queue_follows_changes_from_elsewhere(workspace, client_of, frame):
     client = client_of(workspace)
     assert "Derby" in words(client.get("/review"))
@@ -139,10 +145,11 @@ def test_the_llms_reasoning_is_shown(workspace, client_of, claude):
 def test_a_policy_shows_similarities_and_its_ruling(tmp_path, client_of):
     with samewise.Workspace(tmp_path / "kyc.db") as workspace:
         workspace.load(EXAMPLES / "kyc" / "companies.csv", preset="kyc")
-        text = words(client_of(workspace).get("/review"))
+        text = words(response := client_of(workspace).get("/review"))
     assert "Ruling Rule: name key" in text
     assert "Different 0.00" in text
     assert "Name 1.00 at weight 0.4" in text
+    assert "Redesign <mark>Holding BV</mark>" in response.text  # of a record that it did not see
 
 
 @pytest.mark.parametrize(

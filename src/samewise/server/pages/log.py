@@ -29,8 +29,7 @@ def log(
     event: _Event = None,
     before: _Event = None,
 ) -> HTMLResponse:
-    who, kind, entity = (text.replace("\0", " ").strip() for text in (who, kind, entity))
-    wanted, fault = LogFilter(who, kind, entity, event), None
+    wanted, fault = LogFilter(who, kind, entity.strip(), event), None
     with workspace.snapshot() as catalog:
         try:
             found = read_log(catalog, wanted, before, _PER_PAGE)

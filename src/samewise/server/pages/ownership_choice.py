@@ -1,15 +1,17 @@
 """Choose the part of an ownership structure that fits in a drawing."""
 
 from collections import defaultdict
+from math import inf
 from typing import NamedTuple
 
+from samewise.ownership.analysis import FALLBACK
 from samewise.workspace.browsing.ownership import Holding, Structure
 
 _MOST_IN_A_ROW = 6
 _MOST_ROWS = 6  # on each side
 _MOST_PARTIES = 18  # on each side
-_MOST_LINKS = 45
-WATCHED = ("sanctioned", "pep", "possibly_sanctioned", "possibly_pep")
+_MOST_CROSS_LINKS = 8  # beyond the one that each party is reached by
+_WATCHED = ("sanctioned", "pep", "possibly_sanctioned", "possibly_pep")
 
 
 class Choice(NamedTuple):
@@ -19,23 +21,25 @@ class Choice(NamedTuple):
     more_holdings: dict[str, int]
 
 
-def _leading_to_someone_of_note(structure: Structure) -> set[str]:
-    """Beneficial owners, listed parties, and the companies through which they hold."""
+def _steps_to_someone_of_note(structure: Structure) -> dict[str, int]:
+    """0 for beneficial owners and listed parties, and more for the companies they hold through."""
     owners = structure.verdict.owners if structure.verdict else []
-    found = {owner["entity"] for owner in owners}
-    found |= {key for key, flags in structure.listed.items() if set(flags) & set(WATCHED)}
-    while further := {link.asset for link in structure.above if link.owner in found} - found:
-        found |= further
-    return found
+    found = {owner["entity"] for owner in owners if owner["status"] != FALLBACK}
+    found |= {key for key, flags in structure.listed.items() if set(flags) & set(_WATCHED)}
+    steps, step = dict[str, int](), 0
+    while found := found - steps.keys() - {structure.focus}:
+        steps |= dict.fromkeys(found, step)
+        found, step = {link.asset for link in structure.above if link.owner in found}, step + 1
+    return steps
 
 
-def _reached(start: str, pairs: list[tuple[str, str]], of_note: set[str]) -> list[str]:
+def _reached(start: str, pairs: list[tuple[str, str]], of_note: dict[str, int]) -> list[str]:
     """Row by row. `pairs` lead away from `start`, the largest holding first."""
     chosen, row = [start], [start]
     for _ in range(_MOST_ROWS):
         following = dict.fromkeys(far for near, far in pairs if near in row and far not in chosen)
         room = min(_MOST_IN_A_ROW, _MOST_PARTIES + 1 - len(chosen))
-        kept = sorted(following, key=lambda party: party not in of_note)[:room]
+        kept = sorted(following, key=lambda party: of_note.get(party, inf))[:room]
         row = [party for party in following if party in kept]
         chosen += row
     return chosen
@@ -53,7 +57,7 @@ def _left_out(
 
 
 def choose(structure: Structure) -> Choice:
-    of_note, focus = _leading_to_someone_of_note(structure), structure.focus
+    of_note, focus = _steps_to_someone_of_note(structure), structure.focus
     up = [(link.asset, link.owner) for link in structure.above]
     down = [(link.owner, link.asset) for link in structure.below]
     parties = list(dict.fromkeys([*_reached(focus, up, of_note), *_reached(focus, down, of_note)]))
@@ -67,7 +71,9 @@ def choose(structure: Structure) -> Choice:
         for at, k in reversed(list(enumerate(between)))
         if k.owner != k.asset
     }
-    kept = sorted(range(len(between)), key=lambda at: at not in reaching.values())[:_MOST_LINKS]
+    kept = sorted(range(len(between)), key=lambda at: at not in reaching.values())[
+        : len(reaching) + _MOST_CROSS_LINKS
+    ]
     links = [between[at] for at in sorted(kept)]
     more_holdings = _left_out(down, parties, {(link.owner, link.asset) for link in links})
     for party in structure.unread_below.keys() & place.keys():

@@ -1,6 +1,6 @@
 """The boxes, arrows and labels of an ownership graph, with owners above what they hold."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ from samewise.server.pages.layered_layout import Edge, Layout, Node, lay_out
 from samewise.server.pages.ownership_choice import choose
 from samewise.workspace.browsing.ownership import Party, Structure
 
-_WIDTH, _HEIGHT, _GAP, _LANE, _BETWEEN_ROWS, _MARGIN = 180, 72, 16, 44, 62, 14
-_LOOP = 26
-_LABEL_HEIGHT, _LETTER_WIDTH, _LONGEST_LABEL = 18, 6.8, 18
-_LABEL_PLACES = (0.5, 0.34, 0.66, 0.22, 0.78)  # along a curve
+_WIDTH, _HEIGHT, _GAP, _LANE, _BETWEEN_ROWS, _MARGIN = 180, 72, 16, 44, 70, 14
+_LOOP = 15
+_LABEL_HEIGHT, _LETTER_WIDTH, _LONGEST_LABEL = 18, 7.6, 22
+_LABEL_PLACES = (0.26, 0.5, 0.74, 0.38, 0.62)  # along a curve, from its less crowded end
 
 _Point = tuple[float, float]
 
@@ -87,16 +87,26 @@ def _path(curves: list[tuple[_Point, _Point]]) -> str:
     return "M" + "".join(parts)[1:]
 
 
+def _reversed(curves: list[tuple[_Point, _Point]]) -> list[tuple[_Point, _Point]]:
+    return [(end, start) for start, end in reversed(curves)]
+
+
 def _along(curve: tuple[_Point, _Point], t: float) -> _Point:
     (x0, y0), (x1, y1) = curve
     return x0 + (x1 - x0) * t * t * (3 - 2 * t), y0 + (y1 - y0) * t * (1.5 - 1.5 * t + t * t)
 
 
-def _label(interests: list[str], places: list[_Point], earlier: list[Label]) -> Label:
-    """At the place where it covers the fewest earlier ones."""
-    text = " / ".join(interest.partition(", ")[0] for interest in interests)
+def _in_short(interests: list[str]) -> str:
+    text = " / ".join(
+        interest.partition(", ")[0] + " indirect" * ("indirect" in interest)
+        for interest in interests
+    )
     text = text.replace(" of votes or profits", " votes") or "interest"
-    text = text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def _label(text: str, places: list[_Point], earlier: list[Label]) -> Label:
+    """At the place where it covers the fewest earlier ones."""
     width = round(len(text) * _LETTER_WIDTH) + 10
 
     def covered(label: Label) -> int:
@@ -110,9 +120,9 @@ def _label(interests: list[str], places: list[_Point], earlier: list[Label]) -> 
 
 def _loop(layout: Layout, node: Node) -> tuple[str, list[_Point]]:
     """For a company that holds its own shares."""
-    x, y = layout.x[node] + _WIDTH / 2 - _LOOP - 8, _top(layout, node) + _HEIGHT
-    path = f"M{x:.0f} {y:.0f}c0 {_LOOP * 1.3:.0f} {_LOOP} {_LOOP * 1.3:.0f} {_LOOP} 0"
-    return path, [(x + _LOOP / 2, y + _LOOP + 6)]
+    x, y = layout.x[node] + _WIDTH / 2, _top(layout, node) + _HEIGHT
+    path = f"M{x - _LOOP:.0f} {y:.0f}A{_LOOP} {_LOOP} 0 1 0 {x:.0f} {y - _LOOP:.0f}"
+    return path, [(x, y + _LOOP + 8)]
 
 
 def draw(structure: Structure) -> Drawing | None:
@@ -126,13 +136,17 @@ def draw(structure: Structure) -> Drawing | None:
     if not interests:
         return None
     layout = lay_out(choice.parties, list(interests), _WIDTH + _GAP, _LANE)
+    tops, bottoms = (Counter(route[end] for route in layout.routes.values()) for end in (0, -1))
     arrows: list[Arrow] = []
     for edge, curves in _curves(layout, choice.parties).items():
-        if edge in layout.upward:
-            curves = [(end, start) for start, end in reversed(curves)]
-        places = [_along(curve, t) for t in _LABEL_PLACES for curve in curves]
+        upper, *_, lower = layout.routes[edge]
+        is_fan = tops[upper] > bottoms[lower]
+        ordered = _reversed(curves) if is_fan else curves
+        places = [_along(curve, t) for t in _LABEL_PLACES for curve in ordered]
+        curves = _reversed(curves) if edge in layout.upward else curves
         path, places = (_path(curves), places) if curves else _loop(layout, edge[0])
-        label = _label(interests[edge], places, [arrow.label for arrow in arrows])
+        text = "↑ " * (bool(curves) and edge in layout.upward) + _in_short(interests[edge])
+        label = _label(text, places, [arrow.label for arrow in arrows])
         title = f"{titles[edge]}: {'; '.join(interests[edge])}"
         arrows.append(Arrow(path, label, title, edge in layout.upward))
     boxes = [
@@ -145,4 +159,4 @@ def draw(structure: Structure) -> Drawing | None:
     boxes.sort(key=lambda box: (box.y, box.x))  # the order in which Tab reaches them
     bottom = max(boxes[-1].y + _HEIGHT, *(arrow.label.y for arrow in arrows))
     is_whole = not (choice.more_owners or choice.more_holdings)
-    return Drawing(round(layout.width), bottom + _MARGIN, boxes, arrows, is_whole)
+    return Drawing(round(layout.width) + _LANE, bottom + _MARGIN, boxes, arrows, is_whole)

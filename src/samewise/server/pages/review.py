@@ -9,12 +9,15 @@ from samewise.api.workspace import Workspace
 from samewise.server.context import Reader
 from samewise.server.pages.filter_inputs import Score, Text
 from samewise.server.pages.rendering import page
+from samewise.workspace.catalog import Catalog
 from samewise.workspace.reading.comparison import Comparisons
-from samewise.workspace.reading.ranking import Pair, Ranking, TaskFilter
+from samewise.workspace.reading.headlines import Headline, headlines
+from samewise.workspace.reading.ranking import Pair, Ranked, RankedTask, Ranking, TaskFilter
 
 router = APIRouter()
 
 _PAIRS_SENT = 3  # the one that is shown, and two to follow at once
+_RIVALS_SHOWN = 3
 _Keys = Annotated[str, Query(pattern=r"^([0-9]{1,9}-[0-9]{1,9}(\.|$))*$")]  # such as 4-17.9-12
 
 
@@ -36,6 +39,12 @@ def _pairs(keys: str) -> list[Pair]:
     return [(int(left), int(right)) for left, right in halves]
 
 
+def _rivals(catalog: Catalog, ranked: Ranked, task: RankedTask) -> list[tuple[Headline, float]]:
+    scores = list(ranked.rivals(task).items())[:_RIVALS_SHOWN]
+    named = headlines(catalog, (entity for entity, _ in scores))
+    return [(named[entity], score) for entity, score in scores if entity in named]
+
+
 def _upcoming(
     workspace: Workspace,
     wanted: TaskFilter,
@@ -49,11 +58,10 @@ def _upcoming(
         waiting = ranked.narrowed(catalog, wanted).without(_pairs(saving))
         unseen = waiting.without(_pairs(skipped))
         tasks = unseen.independent(count, ranked.among(_pairs(first)), ranked.among(_pairs(saving)))
-        compared = [
-            workspace.kept(Comparisons).of(catalog, workspace.index, task) for task in tasks
-        ]
+        compared = (workspace.kept(Comparisons).of(catalog, workspace.index, own) for own in tasks)
+        shown = [(pair, _rivals(catalog, ranked, pair.task)) for pair in compared if pair]
     return {
-        "pairs": list(filter(None, compared)),
+        "pairs": shown,
         "in_all": len(ranked),
         "waiting": len(waiting),
         "unseen": len(unseen),

@@ -16,7 +16,7 @@ const answers = new Answers(`review ${workspace} ${operator}`, (line) => {
 });
 
 let shown = stage.querySelector(".pair"); // null while there is none to answer
-let shownHtml = shown?.outerHTML; // as it came, whatever the operator has unfolded since
+let shownFacts = factsOf(shown); // as they came, whatever the operator has unfolded since
 let ahead = [];
 let skipped = [];
 let wantedKey = null; // a pair that undo brings back
@@ -25,8 +25,18 @@ let isPaused = false;
 let version = 0; // of all the above. A reply to an earlier one may be stale
 let isFetching = false;
 
+function factsOf(pair) {
+  return pair && pair.dataset.key + pair.querySelector("table").outerHTML;
+}
+
+/** The other candidates come and go with answers to other pairs, which needs no second look. */
+function updateReasons(fresh) {
+  const reasons = shown.querySelector(".reasons");
+  if (!reasons.isEqualNode(fresh)) reasons.replaceWith(fresh);
+}
+
 function show(pair) {
-  [shown, shownHtml] = [pair, pair?.outerHTML];
+  [shown, shownFacts] = [pair, factsOf(pair)];
   stage.ariaBusy = !pair;
   if (!pair) return;
   stage.replaceChildren(pair);
@@ -70,7 +80,8 @@ function takeIn(upcoming) {
   byId("count").replaceWith(count);
   [ahead, wantedKey] = [others, null];
   if (!shown) show(first);
-  else if (first?.outerHTML !== shownHtml) replaceShown(first);
+  else if (factsOf(first) !== shownFacts) replaceShown(first);
+  else updateReasons(first.querySelector(".reasons"));
   if (!shown) {
     stage.replaceChildren(upcoming.querySelector(".empty"));
     stage.ariaBusy = count.dataset.unseen > 0;

@@ -25,6 +25,7 @@ from samewise.workspace.browsing.related import (
 from samewise.workspace.catalog import Catalog, Row, time_text
 from samewise.workspace.operation import stored_settings
 from samewise.workspace.reading.entity import GoldenValue, golden_of
+from samewise.workspace.reading.headlines import telling_first
 from samewise.workspace.reading.paging import Paged
 from samewise.workspace.reading.queue import Mutation, as_mutations
 from samewise.workspace.relating.graph import Graph
@@ -102,9 +103,9 @@ def dossier_of(
         created_at=time_text(entity.created_at),
         removed_at=None if is_live else time_text(entity.retired_at),
         retired=list(map(catalog.entity_id, lineage[1:])),
-        golden=golden_of(catalog, entity, claims),
+        golden=telling_first(golden_of(catalog, entity, claims)),
         records=records,
-        values=claimed_values(claims),
+        values=telling_first(claimed_values(claims)),
         history=read_log(catalog, LogFilter(entity=id_), None, _HISTORY),
         live=_surroundings(catalog, storage, entity, lineage, tie_page) if is_live else None,
     )

@@ -80,7 +80,7 @@ class _Teller:
 
     def _changes(self, detail: dict[str, Any]) -> Iterator[_Parts]:
         if retired := detail.get("retired"):
-            yield ["took in ", *self._entities(retired)]
+            yield ["merged with ", *self._entities(retired)]
         for key, words in _OF_RECORDS.items():
             if detail.get(key):
                 yield [f"{words} ", *self._named(detail[key])]

@@ -11,12 +11,14 @@ from samewise.workspace.catalog import Catalog, StoredSource
 from samewise.workspace.operation import stored_settings
 from samewise.workspace.reading.following import Census
 from samewise.workspace.reading.queue import read_queue
+from samewise.workspace.resolving.index import Shelf
 from samewise.workspace.resolving.index_storage import IndexStorage
 from samewise.workspace.resolving.refit import index_to_read
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import has_rows
 
 _LATEST_EVENTS = 8
+_RECORDS_PER_UNCOUNTED_CHANGE = 1_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class IgnoredCache:
         self.held: tuple[object, Ignored] | None = None
 
 
+def _version(shelf: Shelf) -> object:
+    """In a large workspace, a few changes may pass before the values are counted again."""
+    common = {key: marks.tobytes() for key, marks in shelf.common.values.items()}
+    return common, shelf.churn // (1 + shelf.model.size // _RECORDS_PER_UNCOUNTED_CHANGE)
+
+
 def overview_of(
     catalog: Catalog, storage: IndexStorage, census: Census, cache: IgnoredCache
 ) -> Overview:
@@ -46,7 +54,7 @@ def overview_of(
     marked = db.scalar(
         sa.select(sa.func.max(shared)).where(tables.unique_values.c.entity.is_(None))
     )
-    version = index.fit, marked, [shelf.churn for shelf in index.shelves.values()]
+    version = index.fit, marked, list(map(_version, index.shelves.values()))
     if (held := cache.held) is None or held[0] != version:
         held = cache.held = version, ignored_values(catalog, reading, index)
     sources = sorted(catalog.sources.values(), key=lambda source: (-source.size, source.name))

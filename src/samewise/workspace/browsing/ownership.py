@@ -164,7 +164,7 @@ def listed_as(graph: Graph, entities: list[int]) -> dict[str, list[str]]:
 
 
 def structure_of(graph: Graph, reading: Settings, entity: Row) -> Structure | None:
-    """None if it neither holds nor is held or directed."""
+    """None if it holds nothing, has no director and never had a holder."""
     catalog, day, rules = graph.catalog, dt.date.today(), graph.settings.ownership
     focus, verdict = catalog.entity_id(entity.number), None
     above, parties = list[Holding](), dict[str, Party]()
@@ -173,7 +173,7 @@ def structure_of(graph: Graph, reading: Settings, entity: Row) -> Structure | No
     listed = listed_as(graph, held)
     if entity.type != "person":
         facts = facts_about(graph, reading, focus, day, rules.depth)
-        if facts.statements.height:
+        if facts.statements.height or lower or graph.above(entity.number, 1) - {entity.number}:
             found = Ownership(
                 analyse(facts, rules, rules.threshold, 0), rules, rules.threshold, day
             )

@@ -80,14 +80,17 @@ def ties_of(catalog: Catalog, lineage: list[int], page: int) -> Paged[Tie]:
     order = _STATED.until.is_not(None), _STATED.kind.desc(), _STATED.high.desc().nulls_last()
     stated = sa.select(tables.relationships).where(WAS_IN_FORCE).order_by(*order, _STATED.number)
     linked = sa.select(tables.links).order_by(*tables.links.primary_key)
-    lists: list[tuple[Query, Query]] = [
-        (query, query.where(end.in_(sa.select(_MEMBERS.record).where(is_own))))
-        for query, ends in (
-            (stated, _STATED["subject", "holder"]),
-            (linked, _LINKS["record", "target"]),
-        )
-        for end in ends
-    ]
+    records = sa.select(_MEMBERS.record).where(is_own)
+    lists: list[tuple[Query, Query]] = []
+    for query, (near, far) in (
+        (stated, _STATED["subject", "holder"]),
+        (linked, _LINKS["record", "target"]),
+    ):
+        is_from_another = near.is_(None) | near.not_in(records)
+        lists += [
+            (query, query.where(near.in_(records))),
+            (query, query.where(far.in_(records), is_from_another)),
+        ]
     counts = (own.with_only_columns(sa.func.count()).order_by(None) for _, own in lists)
     sizes = [db.execute(count).scalar_one() for count in counts]
 

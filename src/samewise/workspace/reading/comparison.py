@@ -77,14 +77,15 @@ def _values(own: Counter[str], other: Counter[str], are_equal: bool) -> list[Val
     return values
 
 
-def _row(field: str, given: list[_Counts], findings: list[Finding]) -> FieldRow:
+def _row(field: str, given: list[_Counts], findings: list[Finding], by_policy: bool) -> FieldRow:
     left, right = (
         counts.get(field) or Counter({text: 0 for own in findings for text in own.cleaned[side]})
         for side, counts in enumerate(given)
     )
     # Two spellings that clean to one value, such as a date's, have no difference worth marking.
     is_same = (own.level == "same" and {*own.cleaned[0]} == {*own.cleaned[1]} for own in findings)
-    are_equal = bool(findings) and all(is_same)
+    has_unseen = by_policy and max(len(left), len(right)) > 1  # it saw one record of each side
+    are_equal = bool(findings) and all(is_same) and not has_unseen
     values = _values(left, right, are_equal), _values(right, left, are_equal)
     return FieldRow(field, values, findings)
 
@@ -95,7 +96,7 @@ def _rows(given: list[_Counts], evidence: Evidence) -> list[FieldRow]:
     for finding in evidence.findings:
         by_field[finding.field].append(finding)
     fields = dict.fromkeys([*by_field, *given[0], *given[1]])
-    rows = [_row(field, given, by_field[field]) for field in fields]
+    rows = [_row(field, given, by_field[field], evidence.by_policy) for field in fields]
     return sorted(
         rows, key=lambda row: (row.field != "name", not all(row.values), not row.findings)
     )

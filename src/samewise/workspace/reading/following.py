@@ -2,8 +2,6 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -19,20 +17,6 @@ _MOST_EVENTS_FOLLOWED = 100_000  # after more, reading everything again is quick
 _ENTITIES = tables.entities.c
 
 State = TypeVar("State")
-
-
-@contextmanager
-def _uncached(db: sa.Connection) -> Iterator[None]:
-    """One pass over a table would fill SQLite's large cache, which the connection then keeps."""
-    if db.dialect.name != "sqlite":
-        yield
-        return
-    usual = db.exec_driver_sql("PRAGMA cache_size").scalar()
-    db.exec_driver_sql("PRAGMA cache_size = -4000")
-    try:
-        yield
-    finally:
-        db.exec_driver_sql(f"PRAGMA cache_size = {usual}")
 
 
 class Follower(ABC, Generic[State]):
@@ -56,8 +40,7 @@ class Follower(ABC, Generic[State]):
             held = self._held
             if held is None or held[0] != catalog.tag or last - held[1] > _MOST_EVENTS_FOLLOWED:
                 held = self._held = None  # frees its memory first
-                with _uncached(catalog.db):
-                    state = self._read(catalog)
+                state = self._read(catalog)
             elif last > held[1]:
                 state = self._revise(catalog, held[2], sorted(changed_entities(catalog, held[1])))
             else:

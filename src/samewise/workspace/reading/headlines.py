@@ -1,8 +1,8 @@
 """Entities in brief, for lists and links."""
 
 import json
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -16,6 +16,12 @@ _SIZES = (
     .where(_RECORDS.number == _MEMBERS.record, _RECORDS.state == "live")
     .group_by(_MEMBERS.entity)
 )
+_TELLING = (
+    "name", "birth_date", "registration_number", "website", "email", "phone", "address", "city",
+    "postcode", "country",
+)  # fmt: skip
+
+Value = TypeVar("Value")
 
 
 class Headline(NamedTuple):
@@ -24,6 +30,11 @@ class Headline(NamedTuple):
     name: str  # "" if it has none
     records: int
     golden: dict[str, str]
+
+
+def telling_first(fields: Mapping[str, Value]) -> dict[str, Value]:
+    """The fields that best tell entities apart, and then the others as they were."""
+    return {field: fields[field] for field in (*_TELLING, *fields) if field in fields}
 
 
 def headlines(catalog: Catalog, entities: Iterable[int]) -> dict[int, Headline]:
@@ -40,5 +51,5 @@ def headlines(catalog: Catalog, entities: Iterable[int]) -> dict[int, Headline]:
             golden,
         )
         for row in rows
-        for golden in [json.loads(row.golden or "{}")]
+        for golden in [telling_first(json.loads(row.golden or "{}"))]
     }

@@ -86,6 +86,16 @@ class Ranked:
     def among(self, pairs: Collection[Pair]) -> list[RankedTask]:
         return list(_tasks_in(self.tasks.filter(_is_among(pairs))))
 
+    def rivals(self, task: RankedTask) -> dict[int, float]:
+        """The other entities that either of its own is paired with, and their best scores."""
+        involved = (pl.col(f"{side}_entity").is_in(task.entities) for side in _SIDES)
+        best_first = self.tasks.filter(pl.any_horizontal(involved)).sort(-pl.col("score"), _KEY)
+        found: dict[int, float] = {}
+        for other in _tasks_in(best_first):
+            for entity in set(other.entities) - set(task.entities):
+                found.setdefault(entity, other.score)
+        return found
+
     def independent(
         self, count: int, first: list[RankedTask], beside: list[RankedTask]
     ) -> list[RankedTask]:
