@@ -1,5 +1,6 @@
 """Read a FollowTheMoney entity as a record to look up among fields of any origin."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -13,6 +14,7 @@ from samewise.schema.errors import InputError
 _NAMES = "name", "alias", "previousName"
 _COUNTRIES = "jurisdiction", "country", "mainCountry", "nationality", "citizenship"
 _TYPES: dict[str, list[str]] = {"thing": []} | {s.lower(): own for s, own in PARTY_TYPES.items()}
+_POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|\d{4,6}(?:-\d{4})?|\d\d-\d{3})\b")
 _OTHER_SCHEMAS = (
     "address", "airplane", "bankaccount", "cryptowallet", "position", "security", "territory",
     "useraccount", "vehicle", "vessel",
@@ -30,6 +32,21 @@ def types_meant(schema: str, types: Collection[str]) -> list[str]:
     return named
 
 
+def _address_parts(addresses: list[str]) -> Properties:
+    """What could be each part, for sources that keep them apart. The best fit counts."""
+    found: Properties = {"address": [], "city": [], "postcode": []}
+    for text in addresses:
+        first, *others = (piece.strip() for piece in text.split(","))
+        is_numbered = any(map(str.isdigit, first))
+        places = others if is_numbered else [first, *others]
+        towns = [town for piece in places if (town := _POSTCODE.sub("", piece).strip())]
+        found["city"] += towns
+        found["postcode"] += (code for piece in places for code in _POSTCODE.findall(piece))
+        if is_numbered or towns[1:] or (not others and " " in first):  # not just a town
+            found["address"] += [text, first]
+    return found
+
+
 class QueryReader:
     """`fields` has the kind of each field."""
 
@@ -39,6 +56,8 @@ class QueryReader:
             exported[property_of_field(field)].append(field.name)
         # A number that could be one of several would be held against each of the others.
         self._headers = {name: own[0] for name, own in exported.items() if name and not own[1:]}
+        self._headers |= {field + end: field for field in fields for end in ("Number", "Code")}
+        self._places = [field for field in ("city", "postcode") if field in fields]
         for name, column in COLUMNS.items():
             loaded_as = column.kind in KINDS and (column.field or KINDS[column.kind].field)
             if loaded_as and loaded_as in fields and column.part == "whole":
@@ -60,4 +79,7 @@ class QueryReader:
         for name, values in properties.items():
             if name not in _NAMES and name not in NAME_PARTS:
                 record.setdefault(self.header(name), []).extend(values)
+        if self._places and "address" in record:
+            split = _address_parts(record.pop("address"))
+            record = {f: split[f] for f in ("address", *self._places) if split[f]} | record
         return {header: list(dict.fromkeys(values)) for header, values in record.items()}

@@ -9,6 +9,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from samewise.api.workspace import Workspace
+from samewise.schema.errors import InputError
 from samewise.server.limits import MAX_BATCH_MATCHES, MAX_TEXT
 from samewise.workspace.matching.results import Match, Matches
 
@@ -22,7 +23,7 @@ _FLOORS = {"match": 0.9, "review": 0.8, "name_only": 0.7, "doubted": 0.6, "vetoe
 
 class Lookup(NamedTuple):
     record: dict[str, list[str]]
-    types: Collection[str]  # all of them in the workspace
+    types: Collection[str | None]  # of the workspace; None tries those that fit the record
 
 
 def as_text(value: str | float) -> str:
@@ -35,8 +36,13 @@ def as_json(content: Any) -> Response:
     return Response(to_json(content), media_type="application/json")
 
 
+def field_of(label: str) -> str:
+    """Evidence can be about a part of one, as in "name (given)"."""
+    return label.partition(" (")[0]
+
+
 def _is_doubted(match: Match) -> bool:
-    return any(own.field != "name" and (own.bits or 0) < 0 for own in match.fields)
+    return any((own.bits or 0) < 0 and field_of(own.field) != "name" for own in match.fields)
 
 
 def score_of(match: Match) -> float:
@@ -64,7 +70,12 @@ def look_up(
             batches[entity_type].append(place)
     for entity_type, places in batches.items():
         records = [lookups[place].record for place in places]
-        answers = workspace.match_all(records, type=entity_type, sources=sources, limit=limit)
+        try:
+            answers = workspace.match_all(records, type=entity_type, sources=sources, limit=limit)
+        except InputError:
+            if any("name" in record for record in records):
+                raise
+            continue  # nothing of theirs is compared, which must not fail the other queries
         for place, answer in zip(places, answers, strict=True):
             own = found[place]
             own.matches += answer.matches

@@ -149,7 +149,7 @@ def suggest_properties(
     workspace: Reader, prefix: Words = "", cursor: Cursor = 0
 ) -> models.Suggestions:
     """The workspace's fields."""
-    return _some(prefix, terms.properties_of(workspace, None), cursor)
+    return _some(prefix, terms.properties_of(workspace), cursor)
 
 
 @router.get("/properties")

@@ -28,8 +28,9 @@ def _record(query: models.ReconciliationQuery) -> dict[str, list[str]]:
     return dict(record)
 
 
-def _types(query: models.ReconciliationQuery, known: list[str]) -> list[str]:
-    given = query.get("type") or known
+def _types(query: models.ReconciliationQuery, known: list[str]) -> list[str | None]:
+    if not (given := query.get("type")):
+        return [None]
     wanted = {own.lower() for own in ([given] if isinstance(given, str) else given)}
     return [own for own in known if own.lower() in wanted]
 

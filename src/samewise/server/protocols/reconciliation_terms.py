@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from samewise.api.workspace import Workspace
 from samewise.server.pages.rendering import TEMPLATES
 from samewise.server.protocols.reconciliation_models import Named
+from samewise.workspace.operation import stored_settings
 
 RECORDS, SOURCES = "samewise:records", "samewise:sources"  # properties that are no fields
+_TELLING = "birth_date", "registration_number", "city", "country", "nationality"
 _DESCRIBING_VALUES, _LONGEST_VALUE = 4, 60
 _label: Callable[[str], str] = TEMPLATES.filters["label"]
 
@@ -18,19 +20,24 @@ def named(id_: str) -> Named:
 
 def description(golden: Mapping[str, str]) -> str:
     """Enough to tell namesakes apart."""
-    values = [value[:_LONGEST_VALUE] for field, value in golden.items() if field != "name"]
+    fields = dict.fromkeys(own for own in (*_TELLING, *golden) if own in golden and own != "name")
+    values = [golden[field][:_LONGEST_VALUE] for field in fields]
     return " · ".join(values[:_DESCRIBING_VALUES])
 
 
-def properties_of(workspace: Workspace, entity_type: str | None) -> list[Named]:
+def properties_of(workspace: Workspace, entity_type: str = "") -> list[Named]:
     """For a type that it does not have, those of all."""
-    fields = workspace.fields()
-    types = [entity_type] if entity_type and entity_type in fields else list(fields)
+    types = list(workspace.fields())
     with workspace.snapshot() as catalog:
-        sources = catalog.sources.values()
-        carried = [own[0] for source in sources for t in types for own in source.fields.get(t, ())]
-    compared = [name for own in types for name in fields[own]]
-    return list(map(named, dict.fromkeys([*compared, *carried, RECORDS, SOURCES])))
+        settings, stored = stored_settings(catalog.db)[1].sources, catalog.sources.values()
+    fields = [
+        field
+        for own in ([entity_type] if entity_type in types else types)
+        for source in stored
+        if source.size and (settings[source.name].is_mixed or settings[source.name].type == own)
+        for field, _, _ in source.fields.get(own, ())
+    ]
+    return list(map(named, dict.fromkeys([*fields, RECORDS, SOURCES])))
 
 
 def starting_with(prefix: str, choices: Iterable[Named]) -> list[Named]:

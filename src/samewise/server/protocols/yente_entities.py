@@ -1,5 +1,6 @@
 """Entities as yente shows them."""
 
+from functools import lru_cache
 from typing import Any, cast
 
 from samewise.formats.exchange.ftm_reading import EDGES
@@ -20,7 +21,11 @@ _SEEN_FROM = {  # the property under which each end has its relationships
     "employee": "employers",
     "employer": "employees",
 }
-_TO_SECONDS = len("2000-01-01T00:00:00")
+
+
+@lru_cache(1_000)  # all records of one load have the same times
+def _to_seconds(microseconds: int) -> str:
+    return time_text(microseconds).partition(".")[0]
 
 
 def shown(entity: Described) -> YenteEntity:
@@ -28,9 +33,9 @@ def shown(entity: Described) -> YenteEntity:
         "target": any(
             own.startswith(_RISKS) for own in entity.item["properties"].get("topics", ())
         ),
-        "first_seen": time_text(entity.first_seen)[:_TO_SECONDS],
-        "last_seen": time_text(entity.last_seen)[:_TO_SECONDS],
-        "last_change": time_text(entity.last_change)[:_TO_SECONDS],
+        "first_seen": _to_seconds(entity.first_seen),
+        "last_seen": _to_seconds(entity.last_seen),
+        "last_change": _to_seconds(entity.last_change),
     }
     return cast(YenteEntity, entity.item | added)
 

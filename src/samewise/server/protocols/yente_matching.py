@@ -1,7 +1,7 @@
 """Answer yente's queries."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 from fastapi import HTTPException
@@ -25,6 +25,11 @@ from samewise.workspace.matching.results import Match, Matches
 
 ALL_SOURCES = "default"
 _BROADER = {"Company": ["Organization"], "PublicBody": ["Organization"]}
+
+
+@lru_cache(32)
+def _reader(fields: tuple[tuple[str, str], ...]) -> QueryReader:
+    return QueryReader(dict(fields))
 
 
 def _sources(workspace: Workspace, dataset: str, options: YenteOptions) -> list[str] | None:
@@ -63,13 +68,14 @@ def _passes(entity: YenteEntity, options: YenteOptions) -> bool:
 
 def _explanations(match: Match, record: Properties) -> Iterator[tuple[str, YenteExplanation]]:
     for own in match.fields:
+        field = lookups.field_of(own.field)
         yield (
             own.field,
             {
                 "score": (own.similarity or 0.0) if own.bits is None else own.bits,
                 "detail": own.level,
-                "query": "; ".join(record.get(own.field, ())) or None,
-                "candidate": match.golden.get(own.field),
+                "query": "; ".join(record.get(field, ())) or None,
+                "candidate": match.golden.get(field),
             },
         )
 
@@ -105,7 +111,7 @@ def responses(
         except InputError as error:
             raise HTTPException(400, str(error)) from error
         kinds = {name: kind for own in types for name, kind in fields[own].items()}
-        return types if sources != [] else [], QueryReader(kinds)
+        return types if sources != [] else [], _reader(tuple(kinds.items()))
 
     given, asked = list(map(_properties, examples.values())), []
     for example, properties in zip(examples.values(), given, strict=True):
