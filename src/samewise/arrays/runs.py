@@ -9,13 +9,14 @@ from samewise.arrays.types import Ints, Longs, Mask
 def offsets_of(sizes: Longs | Ints) -> Longs:
     """Where runs of these sizes start, followed by where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    np.add.accumulate(sizes, out=offsets[1:], dtype=np.int64)
     return offsets
 
 
 def run_starts(labels: Longs | Ints) -> Mask:
     """True where a label differs from the one before."""
-    starts = np.ones(len(labels), np.bool_)
+    starts = np.empty(len(labels), np.bool_)
+    starts[:1] = True
     np.not_equal(labels[1:], labels[:-1], out=starts[1:])
     return starts
 
@@ -36,7 +37,7 @@ def neighbours(labels: Longs | Ints, reach: int) -> Longs:
 def ranges(starts: Longs | Ints, sizes: Longs | Ints) -> Longs:
     """The numbers of every `range(start, start + size)`, end to end."""
     offsets = offsets_of(sizes)
-    numbers: Longs = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+    numbers: Longs = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(sizes)
     return numbers
 
 

@@ -17,6 +17,7 @@ from samewise.arrays.types import Bytes, Ints, Longs, Mask
 PART_BREAK = 0xFF  # never occurs in UTF-8
 _ROWS_PER_COPY = 100_000
 _FEW_ROWS = 2_000  # take less time in Python than it takes Polars to plan a query
+_FEW_BYTES = 1_000  # are searched sooner than an array is made
 
 
 @kernel
@@ -113,8 +114,7 @@ class Texts:
 
     def cut_to(self, size: int) -> Self:
         """At most `size` bytes of each string."""
-        sizes = self.sizes
-        if sizes.max(initial=0) <= size:
+        if len(self.data) <= size or (sizes := self.sizes).max(initial=0) <= size:
             return self
         return self.of_spans(self.data, self.offsets[:-1], np.minimum(sizes, size))
 
@@ -142,8 +142,10 @@ class Texts:
         holders = np.searchsorted(self.offsets, positions, side="right") - 1
         return holders[run_starts(holders)]
 
-    def holding(self, markers: Iterable[bytes]) -> Longs:
+    def holding(self, markers: Sequence[bytes]) -> Longs:
         """The strings that hold any of the markers, and rarely one that ends in half a marker."""
+        if len(self.data) <= _FEW_BYTES and not any(map(self.data.tobytes().__contains__, markers)):
+            return self.offsets[:0]
         positions = [np.empty(0, np.int64)]
         for first_byte, same_start in groupby(sorted(markers), key=itemgetter(0)):
             starts = np.flatnonzero(self.data == first_byte)

@@ -143,6 +143,8 @@ class Words:
         return (self.flags & flag).astype(np.bool_)
 
     def flagged(self, mask: Mask, flag: int) -> Self:
+        if not np.count_nonzero(mask):
+            return self
         return replace(self, flags=self.flags | mask * np.uint16(flag))
 
     @cached_property
@@ -151,7 +153,7 @@ class Words:
 
     @cached_property
     def is_last(self) -> Mask:
-        return np.append(self.is_first[1:], self.is_first[:1])
+        return np.concatenate([self.is_first[1:], self.is_first[:1]])
 
     @property
     def is_number(self) -> Mask:
@@ -192,23 +194,30 @@ class Words:
             self.flags,
             self.part,
         )
-        return Words(self.count, self.text, *(column.take(indices) for column in columns))
+        return Words(self.count, self.text, *[column.take(indices) for column in columns])
 
     def keep(self, mask: Mask) -> "Words":
-        return self if mask.all() else self.take(np.flatnonzero(mask))
+        return self if np.count_nonzero(mask) == len(mask) else self.take(mask.nonzero()[0])
 
     def drop_unless_all(self, mask: Mask) -> "Words":
         """Drop the masked words, except from values that would be left with none."""
-        return self.keep(~(mask & self.beside(~mask))) if mask.any() else self
+        return self.keep(~(mask & self.beside(~mask))) if np.count_nonzero(mask) else self
 
     def resized(self, start: Longs, size: Longs) -> Self:
         return replace(
             self, start=start, size=size, hash=hash_spans(self.text, start, start + size)
         )
 
+    def end_to_end(self) -> "Words":
+        packed = Texts.of_spans(self.text, self.start, self.size)
+        return Words(
+            self.count, packed.data, self.owner, packed.offsets[:-1], self.size, self.hash,
+            self.flags, self.part,
+        )  # fmt: skip
+
     def glued(self, mask: Mask) -> "Words":
         """Join each masked word to the word before it, where they touch in the text."""
-        if not mask.any():
+        if not np.count_nonzero(mask):
             return self
         touches = np.zeros(len(self), np.bool_)
         touches[1:] = self.start[1:] == self.start[:-1] + self.size[:-1]
@@ -218,7 +227,7 @@ class Words:
 
     def respelled(self, choice: Ints, spellings: "Words") -> Self:
         """Replace each word whose `choice` is not negative with that word of `spellings`."""
-        changed = np.flatnonzero(choice >= 0)
+        changed = (choice >= 0).nonzero()[0]
         if not len(changed):
             return self
         chosen = choice.take(changed)

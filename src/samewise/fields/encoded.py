@@ -1,13 +1,12 @@
 """Cleaned records as the engine takes them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from samewise.arrays.hashing import distinct
-from samewise.arrays.runs import offsets_of
-from samewise.arrays.texts import Texts
 from samewise.arrays.threads import in_parallel
 from samewise.arrays.types import Ints, Longs
 from samewise.arrays.words import Words
@@ -18,6 +17,8 @@ from samewise.fields.nicknames import nickname_pairs
 from samewise.fields.registry import KINDS
 from samewise.fields.ruled import Ruled
 from samewise.schema.settings import EntityType
+
+_NO_VALUE = np.array([-1], np.int32)
 
 
 def slot_label(field: str, slot: Slot) -> str:
@@ -87,17 +88,23 @@ class Values(NamedTuple):
     of_item: Ints  # which of them each cleaned item has, or -1
 
 
+def item_hashes(of_slots: list[Longs]) -> Longs:
+    """One for all the slots of each item; 0 if it has no value."""
+    hashes = of_slots[0]
+    for at, own in enumerate(of_slots[1:]):
+        hashes = hashes + own * (2 * at + 3)
+    return hashes
+
+
 def _stored(slot: Slot, items: Words, chosen: Longs) -> Store:
-    words = items.values_at(chosen)
-    packed = Texts.of_spans(words.text, words.start, words.size)
-    words = replace(words, text=packed.data, start=packed.offsets[:-1])
+    words = (items if len(chosen) == items.count else items.values_at(chosen)).end_to_end()
     words = slot.annotate(words) if slot.annotate else words
     return Store.of(words, slot.word_bits(words))
 
 
 def number_filled(hashes: Longs) -> tuple[Ints, Longs, Longs]:
     """Each item's number, or -1 for a hash of 0, and each number's hash and first item."""
-    filled, codes = np.flatnonzero(hashes), np.full(len(hashes), -1, np.int32)
+    filled, codes = hashes.nonzero()[0], np.full(len(hashes), -1, np.int32)
     found = distinct(hashes.take(filled))
     codes[filled] = found.codes
     return codes, found.hashes.copy(), filled.take(found.firsts)
@@ -105,19 +112,22 @@ def number_filled(hashes: Longs) -> tuple[Ints, Longs, Longs]:
 
 def number_values(slot: Slot, batches: dict[int, Words], hashes: Longs) -> Values:
     """Keep one of each cleaned value. `hashes` covers all the batches, which are used up."""
+    if not np.count_nonzero(hashes):
+        batches.clear()
+        return Values([], hashes[:0], np.full(len(hashes), -1, np.int32))
     of_item, distinct_hashes, firsts = number_filled(hashes)
-    starts = offsets_of(np.array([batch.count for batch in batches.values()]))
-    chosen = np.split(firsts, np.searchsorted(firsts, starts[1:-1]))
+    starts = [0, *accumulate(batch.count for batch in batches.values())]
+    cuts = firsts.searchsorted(starts).tolist()
     pieces = in_parallel(
-        lambda at: _stored(slot, batches.pop(at), chosen[at] - starts[at]),
-        (at for at in range(len(batches)) if len(chosen[at])),
+        lambda at: _stored(slot, batches.pop(at), firsts[cuts[at] : cuts[at + 1]] - starts[at]),
+        (at for at in range(len(batches)) if cuts[at] < cuts[at + 1]),
     )
     return Values(pieces, distinct_hashes, of_item)
 
 
 def _column(values: Values, start: int, item: Ints) -> Ints:
     in_store = values.of_item + (values.of_item >= 0) * np.int32(start)
-    return np.append(in_store, np.int32(-1)).take(item)
+    return np.concatenate([in_store, _NO_VALUE]).take(item)
 
 
 def with_nicknames(store: Store, slots: list[EncodedSlot]) -> Store:

@@ -10,7 +10,7 @@ from samewise.arrays.runs import offsets_of, ranges
 from samewise.arrays.threads import in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Mask
 from samewise.arrays.words import Words
-from samewise.fields.encoded import Values, number_values
+from samewise.fields.encoded import Values, item_hashes, number_values
 from samewise.formats.columns import Sheet
 from samewise.formats.mapping import Feed, Field, feeds_of
 from samewise.formats.records import Records
@@ -105,7 +105,7 @@ def _clean_values(sheet: Sheet, feed: Feed, chosen: list[Ints]) -> _Cleaned:
     letters = np.sum([np.bincount(slot.owner, slot.size, slot.count) for slot in words[:2]], axis=0)
     polish = np.minimum(letters, 255).astype(np.int64) << 32 | np.repeat(looks, counts)
     slot_hashes = [slot.value_hashes() for slot in words]
-    hashes = np.sum([own * (2 * at + 1) for at, own in enumerate(slot_hashes)], axis=0)
+    hashes = item_hashes(slot_hashes)
     return _Cleaned(words, slot_hashes, Items(hashes, polish), counts)
 
 

@@ -20,6 +20,21 @@ from samewise.schema.policy import Policy
 from samewise.schema.settings import EntityType
 
 
+class Given(NamedTuple):
+    """The values of one field: which record has which item, and from which feed."""
+
+    record: Ints
+    item: Ints
+    origin: Ints
+    hashes: Longs  # of each item
+
+    @classmethod
+    def of(cls, claims: Claims, local: Ints) -> "Given":
+        is_whole = len(local) and local[-1] == len(local) - 1
+        record = claims.record if is_whole else local.take(claims.record)
+        return cls(record, claims.item, claims.origin, claims.items.hash)
+
+
 class _Layers(NamedTuple):
     first: Ints  # each record's first item, or -1
     record: Ints  # of each further item
@@ -28,17 +43,14 @@ class _Layers(NamedTuple):
     left_out: int
 
 
-def _layers(claims: Claims, local: Ints, size: int) -> _Layers:
-    record = local.take(claims.record)
+def _layers(given: Given, size: int) -> _Layers:
     first = np.full(size, -1, np.int32)
-    first[record] = claims.item
-    several = np.flatnonzero(np.bincount(record, minlength=size).take(record) > 1)
-    record, item, origin = (
-        record.take(several),
-        claims.item.take(several),
-        claims.origin.take(several),
-    )
-    hashes = claims.items.hash.take(item)
+    first[given.record] = given.item
+    several = (np.bincount(given.record, minlength=size).take(given.record) > 1).nonzero()[0]
+    record, item, origin = (own.take(several) for own in given[:3])
+    if not len(several):
+        return _Layers(first, record, several, item, 0)
+    hashes = given.hashes.take(item)
     order = np.lexsort((origin, hashes, record))
     order = order[run_starts(record.take(order)) | run_starts(hashes.take(order))]
     order = order.take(np.lexsort((origin.take(order), record.take(order))))
@@ -51,13 +63,15 @@ def _layers(claims: Claims, local: Ints, size: int) -> _Layers:
     )
 
 
-def _items_by_row(fields: list[Claims], local: Ints, size: int) -> tuple[list[Ints], Ints, int]:
+def items_by_row(fields: Sequence[Given], size: int) -> tuple[list[Ints], Ints, int]:
     """Each field's item in each row, each row's record, and how many values did not fit."""
-    layered = in_parallel(lambda claims: _layers(claims, local, size), fields)
+    layered = in_parallel(lambda given: _layers(given, size), fields)
+    own = np.arange(size, dtype=np.int32)
+    if not any(len(layers.record) for layers in layered):
+        return [layers.first for layers in layered], own, 0
     further = np.zeros(size, np.int64)
     for layers in layered:
         np.maximum.at(further, layers.record, layers.layer)
-    own = np.arange(size, dtype=np.int32)
     repeated, starts = np.repeat(own, further), offsets_of(further) + size - 1
     items = [np.append(layers.first, layers.first.take(repeated)) for layers in layered]
     for item, layers in zip(items, layered, strict=True):
@@ -80,7 +94,8 @@ def encode(
     local = np.full(len(records), -1, np.int32)
     local[members] = np.arange(len(members))
     all_claims = [*(claims for claims, _ in cleaned), *(group.claims for group in ruled)]
-    items, record_of_row, left_out = _items_by_row(all_claims, local, len(members))
+    given = [Given.of(claims, local) for claims in all_claims]
+    items, record_of_row, left_out = items_by_row(given, len(members))
     items, ruled_items = items[: len(cleaned)], items[len(cleaned) :]
     fields = [
         (claims.field.name, KINDS[claims.field.kind], values, item)
@@ -89,7 +104,8 @@ def encode(
     own = records.source.take(members), records.tiebreak.take(members)
     encoded = assemble(entity_type, fields, record_of_row, *own)
     if policy:
-        encoded = replace(encoded, ruled=as_ruled(policy, ruled, ruled_items, len(record_of_row)))
+        values = [group.values for group in ruled]
+        encoded = replace(encoded, ruled=as_ruled(policy, values, ruled_items, len(record_of_row)))
     return encoded, left_out
 
 
@@ -99,5 +115,7 @@ def encode_first_values(
     """One row for each of these records, out of `size`."""
     local = np.full(size, -1, np.int32)
     local[members] = np.arange(len(members))
-    items = in_parallel(lambda group: _layers(group.claims, local, len(members)).first, ruled)
-    return as_ruled(policy, ruled, items, len(members))
+    items = in_parallel(
+        lambda group: _layers(Given.of(group.claims, local), len(members)).first, ruled
+    )
+    return as_ruled(policy, [group.values for group in ruled], items, len(members))

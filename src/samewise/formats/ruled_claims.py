@@ -40,20 +40,37 @@ def feeds_for(source: Source, entity_type: EntityType, policy: Policy, value: st
     return found
 
 
-def collect_ruled(
-    records: Records, settings: Settings, entity_type: EntityType, policy: Policy, wanted: Mask
-) -> list[RuledClaims]:
+def value_groups(policy: Policy) -> list[list[str]]:
+    """The values that are made from the same cells in one pass."""
     groups: dict[object, list[str]] = defaultdict(list)
     for name, value in policy.values.items():
         groups[policy.fields_of(name), reading(value)] += [name]
+    return list(groups.values())
+
+
+def group_feeds(
+    source: Source, settings: Settings, entity_type: EntityType, policy: Policy, names: list[str]
+) -> list[Feed]:
+    """Each has a slot for each of these values."""
+    values = [policy.values[name] for name in names]
+    feeds = feeds_for(source, entity_type, policy, names[0])
+    return [replace(feed, kind=kind_for(feed.kind, values, settings.words)) for feed in feeds]
+
+
+def collect_ruled(
+    records: Records, settings: Settings, entity_type: EntityType, policy: Policy, wanted: Mask
+) -> list[RuledClaims]:
     by_name = sorted(enumerate(records.sheets), key=lambda entry: entry[1].name)
 
     def collect(names: list[str]) -> RuledClaims | None:
-        values = [policy.values[name] for name in names]
         feeds = [
-            (number, [replace(f, kind=kind_for(f.kind, values, settings.words)) for f in own])
+            (number, own)
             for number, sheet in by_name
-            if (own := feeds_for(settings.sources[sheet.name], entity_type, policy, names[0]))
+            if (
+                own := group_feeds(
+                    settings.sources[sheet.name], settings, entity_type, policy, names
+                )
+            )
         ]
         if not feeds:
             return None
@@ -61,15 +78,17 @@ def collect_ruled(
         claims, slots = collect_claims(records, wanted, field, feeds)
         return RuledClaims(claims, dict(zip(names, slots, strict=True)))
 
-    return list(filter(None, in_parallel(collect, groups.values())))
+    return list(filter(None, in_parallel(collect, value_groups(policy))))
 
 
-def as_ruled(policy: Policy, found: Sequence[RuledClaims], items: list[Ints], rows: int) -> Ruled:
-    """`items` has, for each of `found`, each row's item or -1."""
-    values = {name: own for group in found for name, own in group.values.items()}
+def as_ruled(
+    policy: Policy, groups: Sequence[dict[str, Values]], items: list[Ints], rows: int
+) -> Ruled:
+    """`items` has, for each of the groups of values, each row's item or -1."""
+    values = {name: own for group in groups for name, own in group.items()}
     columns = dict.fromkeys(policy.values, np.full(rows, -1, np.int32))
-    for group, item in zip(found, items, strict=True):
-        for name, own in group.values.items():
+    for group, item in zip(groups, items, strict=True):
+        for name, own in group.items():
             columns[name] = np.append(own.of_item, np.int32(-1)).take(item)
     vocabularies = in_parallel(
         lambda name: Vocabulary.of(

@@ -16,6 +16,7 @@ from samewise.workspace.store.queries import among, in_key_order, narrowed
 ERASED = "(erased)"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_NUMBER = 2**31 - 1
+_TAG = sa.select(tables.workspace.c.tag)
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -58,7 +59,7 @@ class Catalog:
             )
             for row in rows
         }
-        return cls(db, db.scalar(sa.select(tables.workspace.c.tag)) or "", sources)
+        return cls(db, db.scalar(_TAG) or "", sources)
 
     def source_named(self, name: str) -> StoredSource | None:
         return next((source for source in self.sources.values() if source.name == name), None)

@@ -132,10 +132,10 @@ class Screen:
             ],
             self.slots,
         )
-        owner = encoded.record_of_row
-        owner[len(queries.record_of_row) :] += len(queries.source)
+        owner, rows = encoded.record_of_row, len(queries.record_of_row)
+        owner[:rows] = ~owner[:rows]
         numbered = distinct(mixed(owner))
-        nodes = numbered.find(mixed(records + len(queries.source)))
+        nodes = numbered.find(mixed(records))
         return replace(encoded, record_of_row=numbered.codes), nodes
 
     def screen(self, queries: Encoded, scope: Scope) -> Screened | None:

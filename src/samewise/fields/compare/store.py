@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.runs import offsets_of, ranges
+from samewise.arrays.compiled import kernel
+from samewise.arrays.runs import ranges
 from samewise.arrays.threads import in_parallel
-from samewise.arrays.types import Bytes, Floats, Ints, Longs, Table
+from samewise.arrays.types import Bytes, Flags, Floats, Ints, Longs, Table
 from samewise.arrays.words import Words
 from samewise.fields.compare.levels import BIT
 from samewise.schema.errors import InputError
@@ -38,6 +39,40 @@ VALUE = np.dtype(
 )
 
 
+_MOST_BYTES = 2**31 - 1
+
+
+@kernel
+def _fill_tables(
+    owners: Ints, starts: Longs, sizes: Longs, hashes: Longs, flags: Flags, prior_bits: Floats,
+    words: Table, values: Table,
+) -> None:  # fmt: skip
+    for at in range(len(words)):
+        word, value = words[at], values[owners[at]]
+        word["hash"], word["start"], word["size"] = hashes[at], starts[at], sizes[at]
+        word["flags"], word["prior"] = flags[at], int(prior_bits[at] * BIT)
+        if not value["count"]:
+            value["first"], value["start"] = at, starts[at]
+        value["count"] += 1
+        value["size"] += sizes[at]
+
+
+@kernel
+def _move(
+    text: Bytes, words: Table, values: Table, all_text: Bytes, all_words: Table, all_values: Table,
+    starts: tuple[int, int, int],
+) -> None:  # fmt: skip
+    for at in range(len(text)):
+        all_text[starts[0] + at] = text[at]
+    for at in range(len(words)):
+        all_words[starts[1] + at] = words[at]
+        all_words[starts[1] + at]["start"] += starts[0]
+    for at in range(len(values)):
+        all_values[starts[2] + at] = values[at]
+        all_values[starts[2] + at]["start"] += starts[0]
+        all_values[starts[2] + at]["first"] += starts[1]
+
+
 class Store(NamedTuple):
     text: Bytes
     words: Table
@@ -48,22 +83,23 @@ class Store(NamedTuple):
     def of(cls, words: Words, prior_bits: Floats) -> "Store":
         """The words must lie end to end, and no value may be empty."""
         store = cls(words.text, np.zeros(len(words), WORD), np.zeros(words.count, VALUE))
-        table, firsts = store.words, np.flatnonzero(words.is_first)
-        table["hash"], table["start"], table["size"] = words.hash, words.start, words.size
-        table["flags"], table["prior"] = words.flags, prior_bits * BIT
-        table, starts = store.values, words.start.take(firsts)
-        table["first"], table["count"] = firsts, np.diff(firsts, append=len(words))
-        table["start"], table["size"] = starts, np.diff(starts, append=len(words.text))
+        _fill_tables(
+            words.owner, words.start, words.size, words.hash, words.flags,
+            np.asarray(prior_bits, np.float64), store.words, store.values,
+        )  # fmt: skip
         return store
 
     @classmethod
     def joined(cls, pieces: list["Store"]) -> "Store":
         """Lets go of each of `pieces` in turn, to spare memory."""
-        sizes = np.array([[len(array) for array in piece[:3]] for piece in pieces], np.int64)
-        *starts, ends = np.column_stack(
-            [offsets_of(own) for own in sizes.reshape(-1, 3).T]
-        ).tolist()
-        if ends[0] > np.iinfo(np.int32).max:
+        starts = [(0, 0, 0)]
+        for piece in pieces:
+            text, words, values = starts[-1]
+            starts.append(
+                (text + len(piece.text), words + len(piece.words), values + len(piece.values))
+            )
+        ends = starts[-1]
+        if ends[0] > _MOST_BYTES:
             raise InputError("the distinct values hold more than 2 GB of text")
         whole = cls(
             *(
@@ -74,11 +110,7 @@ class Store(NamedTuple):
 
         def move(at: int) -> None:
             piece, pieces[at] = pieces[at], whole
-            piece.words["start"] += starts[at][0]
-            piece.values["start"] += starts[at][0]
-            piece.values["first"] += starts[at][1]
-            for target, start, array in zip(whole[:3], starts[at], piece[:3], strict=True):
-                target[start : start + len(array)].view(np.uint8)[:] = array.view(np.uint8)
+            _move(*piece[:3], *whole[:3], starts[at])
 
         in_parallel(move, range(len(pieces)))
         return whole

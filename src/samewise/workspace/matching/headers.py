@@ -1,22 +1,25 @@
 """What the headers of a query mean. One record is too little to infer that from its values."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from samewise.fields.registry import KINDS
+from samewise.formats.bare_rows import Plan
 from samewise.formats.headers import Hint, field_name, hints_in
 from samewise.formats.inference.guess import NAME_KINDS
 from samewise.formats.mapping import Field, feeds_of
 from samewise.formats.row_types import TYPE_SIGNS
 from samewise.schema.settings import ANY_NAME, Column, EntityType, Settings, Source
 
+_KEPT = 512
 _OF_ANOTHER = {"relation", "employed_by", "led_by"}
 _QUALIFYING = {"jurisdiction_of", "scheme_of"}
 
 
 class Reading(NamedTuple):
     columns: dict[str, Column]  # for the headers that are used, the main name first
-    family: object  # records of one family can be read as one table, and none bears on another
+    family: str  # records of one family can be read as one table, and none bears on another
 
 
 def _own_hints(header: str) -> list[Hint]:
@@ -50,7 +53,12 @@ class HeaderReader:
                     s.prior(entity_type) for s in feeds[0].kind.slots
                 ):
                     self._samples.setdefault(field, feeds[0].column)
-        self._type = entity_type
+        self._settings, self._type = settings, entity_type
+        self.read = lru_cache(_KEPT)(self._read)
+        self.plan = lru_cache(_KEPT)(self._plan)
+
+    def _plan(self, columns: tuple[tuple[str, Column], ...]) -> Plan:
+        return Plan.of(Source(columns=dict(columns)), self._settings, self._type)
 
     @property
     def fields(self) -> list[Field]:
@@ -90,7 +98,7 @@ class HeaderReader:
         best = max(counts, key=counts.__getitem__, default=None)
         return best if best is not None and counts[best] > max(len(names) / 2, 1) else None
 
-    def read(self, headers: tuple[str, ...]) -> Reading:
+    def _read(self, headers: tuple[str, ...]) -> Reading:
         names = list(map(field_name, headers))
         source = self._source_for(names)
         stored = self._sources[source] if source is not None else {}
@@ -116,4 +124,4 @@ class HeaderReader:
             for header, column in columns.items()
             if column.kind in NAME_KINDS or header in is_special
         )
-        return Reading(columns, (source, *telling))
+        return Reading(columns, repr((source, *telling)))

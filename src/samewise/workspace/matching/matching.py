@@ -46,7 +46,7 @@ def _readings(shelves: Shelves, asked: EntityType | None, headers: tuple[str, ..
     types = [name for name in shelves.types if asked in (None, name)]
     if len(types) > 1:
         types = [name for name in types if could_be(name, headers)] or types
-    found = {name: shelves.types[name].read(headers) for name in types}
+    found = {name: shelves.types[name].headers.read(headers) for name in types}
     return {name: reading for name, reading in found.items() if reading.columns}
 
 
@@ -74,7 +74,7 @@ def _screen(
         if not (asking := [at for at, (_, readings) in enumerate(queries) if name in readings]):
             continue
         own = [queries[at][0] for at in asking], [queries[at][1][name] for at in asking]
-        encoded = encode_queries(*own, shelves.settings, name)
+        encoded = encode_queries(*own, shelf.headers.plan)
         if found := shelf.screen.screen(encoded, shelf.scope(sources)):
             totals[asking] += np.bincount(found.query, minlength=len(asking))
             for query, hit in _best(found, name, limit):

@@ -1,22 +1,20 @@
 """Clean queries as if they were the rows of a source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
-import polars as pl
 
+from samewise.engine.screening.pooling import as_stock, every_row, pooled
 from samewise.fields.encoded import Encoded
-from samewise.formats.columns import Sheet
-from samewise.formats.records import Records
-from samewise.formats.table import Table
-from samewise.pipeline.population import clean_and_encode
+from samewise.formats.bare_rows import Plan, encode_rows
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_VALUES_PER_FIELD
-from samewise.schema.settings import Column, EntityType, Settings, Source
+from samewise.schema.settings import Column
 from samewise.workspace.matching.headers import Reading
 from samewise.workspace.matching.results import Query
 
 Values = dict[str, list[str]]
+Planner = Callable[[tuple[tuple[str, Column], ...]], Plan]
 
 
 def values_of(query: Query) -> Values:
@@ -33,43 +31,35 @@ def values_of(query: Query) -> Values:
     return found
 
 
-def _table(name: str, queries: list[Values], columns: dict[str, Column]) -> tuple[Table, list[int]]:
-    """Also returns how many rows each query takes. A shorter list repeats its first value."""
-    heights = [max(map(len, query.values()), default=1) for query in queries]
+def _encode_family(queries: list[Values], readings: list[Reading], planner: Planner) -> Encoded:
+    """A query takes a row for each of its values. A shorter list repeats its first one."""
+    distinct = {id(reading): reading.columns for reading in readings}.values()
+    columns = {header: column for own in distinct for header, column in own.items()}
+    heights = [max(map(len, query.values())) for query in queries]
     cells = {
         header: [
-            own and own[row if row < len(own) else 0]
+            own[row if row < len(own) else 0] if own else None
             for query, height in zip(queries, heights, strict=True)
             for own in [query.get(header)]
             for row in range(height)
         ]
         for header in columns
     }
-    try:
-        return Table(pl.DataFrame(cells, dict.fromkeys(cells, pl.String)), name), heights
-    except UnicodeEncodeError as error:
-        raise InputError(f"{error.object[:60]!r} is not valid text") from error
+    record_of_row = np.arange(len(queries), dtype=np.int32).repeat(heights)
+    return encode_rows(planner(tuple(columns.items())), cells, record_of_row)
 
 
-def encode_queries(
-    queries: Sequence[Values], readings: Sequence[Reading], settings: Settings,
-    entity_type: EntityType,
-) -> Encoded:  # fmt: skip
+def encode_queries(queries: list[Values], readings: list[Reading], planner: Planner) -> Encoded:
     """Each query is the record with its number. Each reading must have a column."""
     families: dict[object, list[int]] = {}
     for at, reading in enumerate(readings):
         families.setdefault(reading.family, []).append(at)
-    sheets, of_row, sources = [], [], {}
-    for number, members in enumerate(families.values()):
-        distinct = {id(readings[at]): readings[at].columns for at in members}.values()
-        columns = {header: column for own in distinct for header, column in own.items()}
-        table, heights = _table(str(number), [queries[at] for at in members], columns)
-        sheets.append(Sheet.of(table, None))
-        of_row.append(np.array(members, np.int32).repeat(heights))
-        sources[table.name] = Source(columns=columns)
-    zeros = np.zeros(len(queries), np.int32)
-    records = Records(
-        sheets, of_row, zeros, pl.Series(), zeros.astype(np.int64), (entity_type,), zeros
-    )
-    settings = settings.model_copy(update={"sources": sources})
-    return clean_and_encode(records, settings, entity_type, np.arange(len(queries)))[1]
+    if len(families) == 1:
+        return _encode_family(queries, readings, planner)
+    parts = []
+    for members in families.values():
+        own = [queries[at] for at in members], [readings[at] for at in members]
+        parts.append(
+            every_row(as_stock(_encode_family(*own, planner), np.array(members, np.int32)))
+        )
+    return pooled(parts)

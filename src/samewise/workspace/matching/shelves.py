@@ -15,7 +15,7 @@ from samewise.engine.screening.screen import Scope, Screen, Stock
 from samewise.schema.errors import NotFoundError
 from samewise.schema.settings import EntityType, Settings
 from samewise.workspace.catalog import Catalog
-from samewise.workspace.matching.headers import HeaderReader, Reading
+from samewise.workspace.matching.headers import HeaderReader
 from samewise.workspace.operation import stored_settings
 from samewise.workspace.reading.feed import last_event
 from samewise.workspace.reading.following import Follower
@@ -26,7 +26,7 @@ from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among, next_number
 
 _MEMBERS, _RECORDS = tables.members.c, tables.records.c
-_READINGS_KEPT, _SCOPES_KEPT = 512, 8
+_SCOPES_KEPT = 8
 _RECORDS_PER_READ = 2_000_000
 
 
@@ -56,7 +56,6 @@ class Places(NamedTuple):
 class TypeShelf(NamedTuple):
     screen: Screen
     headers: HeaderReader
-    read: Callable[[tuple[str, ...]], Reading]
     scope: Callable[[tuple[int, ...] | None], Scope]  # by the numbers of sources
 
 
@@ -85,7 +84,7 @@ def _type_shelf(screen: Screen, headers: HeaderReader, source_of: Ints) -> TypeS
         return screen.scope(source_of > 0 if sources is None else np.isin(source_of, sources))
 
     scope(None)
-    return TypeShelf(screen, headers, lru_cache(_READINGS_KEPT)(headers.read), scope)
+    return TypeShelf(screen, headers, scope)
 
 
 class ShelfKeeper(Follower[Shelves]):
@@ -122,5 +121,7 @@ class ShelfKeeper(Follower[Shelves]):
                 shelf.model, shelf.common, shelf.shared_forms, review_score(settings), fitted[name],
                 Stock(shelf.later_stock, shelf.model, size), places.entity * shelf.holds(size),
             )  # fmt: skip
-            shelves.types[name] = _type_shelf(screen, HeaderReader(settings, name), places.source)
+            known = earlier.types.get(name) if earlier and earlier.settings == settings else None
+            headers = known.headers if known else HeaderReader(settings, name)
+            shelves.types[name] = _type_shelf(screen, headers, places.source)
         return shelves

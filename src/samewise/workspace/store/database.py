@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from samewise.workspace.store.migrating import FORMATS, migrate, stored_format
 from samewise.workspace.store.tables import metadata
 
 _WRITER_LOCK = 0x73616D65  # PostgreSQL advisory locks are named by a number
+# A server has many readers, and each would keep its pages. A large load needs room, though.
+_READER_CACHE, _WRITER_CACHE = "cache_size = -8000", "cache_size = -400000"
 _SQLITE_PRAGMAS = (
     "page_size = 16384",
     "secure_delete = ON",
-    "cache_size = -400000",
+    _READER_CACHE,
     "journal_size_limit = 50000000",
 )
 _BUSY_SECONDS = 60
@@ -83,6 +85,17 @@ def _lock_sqlite(db: sa.Connection, progress: Progress) -> None:
     db.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
 
+@contextmanager
+def _roomy(db: sa.Connection) -> Iterator[None]:
+    driver = db.connection.cursor()
+    driver.execute(f"PRAGMA {_WRITER_CACHE}")
+    try:
+        yield
+    finally:
+        if not db.invalidated:
+            driver.execute(f"PRAGMA {_READER_CACHE}")
+
+
 def _lock_postgres(db: sa.Connection, progress: Progress) -> None:
     db.exec_driver_sql(_NO_JIT)
     if not db.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(_WRITER_LOCK))):
@@ -101,8 +114,10 @@ class Database:
             self.path = None if location is None else Path(location).expanduser().absolute()
             self._engine, self.name = _sqlite_engine(self.path), str(location)
         self._is_sqlite = self._engine.dialect.name == "sqlite"
+        self._was_current = False  # spares each later snapshot a look at the schema
 
     def close(self) -> None:
+        self._was_current = False
         self._engine.dispose()
 
     @property
@@ -125,7 +140,7 @@ class Database:
         return WorkspaceError(f"there is no workspace at {self.name}; `load` creates one")
 
     def _is_current(self, db: sa.Connection, may_create: bool) -> bool:
-        found = stored_format(db)
+        found = stored_format(db, has_one=self._was_current)
         if found is None and self._is_sqlite and sa.inspect(db).get_table_names():
             raise WorkspaceError(f"{self.name} is some other program's database")
         if found is None and not may_create:
@@ -148,7 +163,7 @@ class Database:
 
     @contextmanager
     def _locked(self, may_create: bool, progress: Progress) -> Iterator[sa.Connection]:
-        with self._connection() as db:
+        with self._connection() as db, _roomy(db) if self._is_sqlite else nullcontext():
             (_lock_sqlite if self._is_sqlite else _lock_postgres)(db, progress)
             if not self._is_current(db, may_create):
                 migrate(db)
@@ -163,6 +178,7 @@ class Database:
         """The workspace as it is at one moment, whatever is written meanwhile."""
         with self._snapshot(False) as db:
             if self._is_current(db, False):
+                self._was_current = True
                 yield db
                 return
         self._upgrade(False, silent)

@@ -12,10 +12,10 @@ FORMATS = ("0001", "0002", "0003", "0004")  # Alembic's revisions; importing it 
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
 
 
-def stored_format(db: sa.Connection) -> str | None:
-    if not sa.inspect(db).has_table(VERSION_TABLE):
+def stored_format(db: sa.Connection, *, has_one: bool = False) -> str | None:
+    if not (has_one or sa.inspect(db).has_table(VERSION_TABLE)):
         return None
-    return str(db.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))))
+    return str(db.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar())
 
 
 def finish_bulk_writes(db: sa.Connection) -> None:

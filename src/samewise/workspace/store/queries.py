@@ -49,9 +49,14 @@ def narrowed(
     return _narrowed(db.dialect.name, query, column), {"among": _listed(db.dialect.name, values)}
 
 
+@cache
+def _highest(table: sa.Table) -> Query:
+    return sa.select(sa.func.max(table.c.number))
+
+
 def next_number(db: sa.Connection, table: sa.Table) -> int:
     """Safe under the writer's lock."""
-    return int(db.scalar(sa.select(sa.func.max(table.c.number))) or 0) + 1
+    return int(db.scalar(_highest(table)) or 0) + 1
 
 
 @cache

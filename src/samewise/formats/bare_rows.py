@@ -1,0 +1,89 @@
+"""Clean a few rows for the engine, without the claims that tell where each value came from.
+
+For one row, keeping track of those takes several times as long as the cleaning.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from samewise.arrays.texts import Texts
+from samewise.arrays.types import Ints
+from samewise.fields.encoded import Encoded, Values, assemble, item_hashes, number_values
+from samewise.fields.placeholders import is_placeholder
+from samewise.formats.encoding import Given, items_by_row
+from samewise.formats.mapping import Feed, Field, feeds_of
+from samewise.formats.ruled_claims import as_ruled, group_feeds, value_groups
+from samewise.schema.policy import Policy
+from samewise.schema.settings import EntityType, Settings, Source
+
+
+class Plan(NamedTuple):
+    """How one source's cells are cleaned for records of one type."""
+
+    entity_type: EntityType
+    fields: dict[Field, list[Feed]]
+    policy: Policy | None
+    ruled: list[tuple[list[str], list[Feed]]]
+
+    @classmethod
+    def of(cls, source: Source, settings: Settings, entity_type: EntityType) -> "Plan":
+        policy = settings.policy_for(entity_type)
+        ruled = [
+            (names, feeds)
+            for names in (value_groups(policy) if policy else ())
+            if policy and (feeds := group_feeds(source, settings, entity_type, policy, names))
+        ]
+        return cls(entity_type, feeds_of(source, entity_type), policy, ruled)
+
+
+def _usable(cells: Sequence[str | None]) -> Texts:
+    texts = Texts.of(cells)
+    placeholder, blank = is_placeholder(texts)
+    unusable = (placeholder | blank).nonzero()[0]
+    return texts.replaced(unusable, [""] * len(unusable)) if len(unusable) else texts
+
+
+def _clean(
+    feeds: list[Feed], cells: Mapping[str, Texts], record_of_row: Ints, size: int
+) -> tuple[Given, list[Values]]:
+    lacking, cleaned, hashes, given, start = np.ones(size, np.bool_), [], [], [], 0
+    for origin, feed in enumerate(feeds):
+        words, counts = feed.clean([cells[header] for _, header in feed.parts])
+        cleaned.append(words)
+        hashes.append([slot.value_hashes() for slot in words])
+        record, is_usable = record_of_row.repeat(counts), item_hashes(hashes[-1]) != 0
+        item = (is_usable & lacking.take(record) if feed.fallback else is_usable).nonzero()[0]
+        given.append((record.take(item), item + start, item * 0 + origin))
+        lacking[given[-1][0]], start = False, start + len(record)
+    of_slots = [np.concatenate(own) for own in zip(*hashes, strict=True)]
+    batches = (dict(enumerate(own)) for own in zip(*cleaned, strict=True))
+    record, item, origins = np.concatenate(given, axis=1, dtype=np.int32)
+    values = list(map(number_values, feeds[0].kind.slots, batches, of_slots))
+    return Given(record, item, origins, item_hashes(of_slots)), values
+
+
+def encode_rows(
+    plan: Plan, cells: Mapping[str, Sequence[str | None]], record_of_row: Ints
+) -> Encoded:
+    """`cells` has a column for each header. The rows are by record, and those count from 0."""
+    size, texts = int(record_of_row[-1]) + 1, {h: _usable(own) for h, own in cells.items()}
+    clean = partial(_clean, cells=texts, record_of_row=record_of_row, size=size)
+    own, ruled = list(map(clean, plan.fields.values())), [clean(feeds) for _, feeds in plan.ruled]
+    items, rows, _ = items_by_row([given for given, _ in own + ruled], size)
+    fields = [
+        (field.name, feeds[0].kind, values, item)
+        for (field, feeds), (_, values), item in zip(plan.fields.items(), own, items, strict=False)
+    ]
+    zeros = np.zeros(size, np.int32)
+    encoded = assemble(plan.entity_type, fields, rows, zeros, zeros.astype(np.int64))
+    if plan.policy is None:
+        return encoded
+    groups = [
+        dict(zip(names, values, strict=True))
+        for (names, _), (_, values) in zip(plan.ruled, ruled, strict=True)
+    ]
+    return replace(encoded, ruled=as_ruled(plan.policy, groups, items[len(own) :], len(rows)))
