@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from samewise.schema.presets import preset
     from samewise.schema.settings import Settings
     from samewise.schema.sweep import SweepSettings
+    from samewise.server.running import serve
+    from samewise.server.tokens import token
     from samewise.workspace.reports import Report
 
 __all__ = [
@@ -69,8 +71,10 @@ __all__ = [
     "profile",
     "publish",
     "resolve",
+    "serve",
     "successors",
     "suggest",
+    "token",
 ]
 
 # Loaded on first use, because Polars and Numba take most of a second to import.
@@ -97,8 +101,10 @@ _HOMES = {
     "profile": "api.profiling",
     "publish": "api.leads",
     "resolve": "api.resolving",
+    "serve": "server.running",
     "successors": "api.succession",
     "suggest": "api.succession",
+    "token": "server.tokens",
 }
 
 

@@ -1,15 +1,14 @@
 import os
 import shutil
-import socket
 import threading
 import time
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
 
 from samewise.server.access import Access
 from samewise.server.app import create_app
+from samewise.server.running import listening, server_for
 
 _QUIET_BROWSER = [
     "--disable-gpu",
@@ -36,9 +35,8 @@ def served():
     running = []
 
     def serve(workspace, **access):
-        listener = socket.create_server(("127.0.0.1", 0))
-        app = create_app(workspace, Access(**access))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        listener = listening("127.0.0.1", 0)
+        server = server_for(create_app(workspace, Access(**access)))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         running.append((server, thread))

@@ -12,7 +12,12 @@ from typing import Annotated, Any
 import typer
 
 import samewise
-from samewise.cli import ownership_commands, successor_commands, workspace_commands
+from samewise.cli import (
+    ownership_commands,
+    server_commands,
+    successor_commands,
+    workspace_commands,
+)
 from samewise.cli.options import (
     DEFAULT_DB,
     Budget,
@@ -102,6 +107,9 @@ def resolve(
     else:
         views.print_reading(result.settings)
         views.print_summary(result.summary, out)
+        if result.summary.review_pairs and not decisions:
+            is_stated = link or config or merge_probability
+            views.print_way_to_review(files, preset, out / "settings.toml" if is_stated else None)
 
 
 def _resolved(
@@ -229,13 +237,15 @@ def evaluate(
 
 
 app.add_typer(workspace_commands.app)
+app.add_typer(server_commands.app)
 app.add_typer(ownership_commands.app)
 app.add_typer(successor_commands.app)
 
 
 def run() -> None:
-    # These read one large file after another, and would hold on to the room of each.
-    tune_for_one_run(keep_freed_memory=sys.argv[1:2] not in (["successors"], ["suggest"]))
+    # These do one large job after another, and would hold on to the room of each.
+    is_serial = sys.argv[1:2] in (["successors"], ["suggest"], ["serve"])
+    tune_for_one_run(keep_freed_memory=not is_serial)
     try:
         app(prog_name="samewise")
     except (samewise.SamewiseError, MemoryError) as error:

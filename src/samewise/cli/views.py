@@ -1,5 +1,6 @@
 """Present what resolve, explain, profile and evaluate find."""
 
+import shlex
 from dataclasses import astuple
 from pathlib import Path
 
@@ -69,6 +70,12 @@ def print_summary(summary: Summary, folder: Path) -> None:
         f"{counted(summary.review_pairs, 'pair')} to review. Results are in {folder}",
         "bold",
     )
+
+
+def print_way_to_review(files: list[Path], preset: str | None, config: Path | None) -> None:
+    options = ["--config", config] if config else ["--preset", preset] if preset else []
+    line = shlex.join(map(str, ["samewise", "serve", *files, *options]))
+    say(f"To review them in the browser: {line}")
 
 
 def print_profile(profile: Profile) -> None:

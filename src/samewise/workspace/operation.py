@@ -26,7 +26,7 @@ def stored_settings(db: sa.Connection) -> tuple[Settings, Settings]:
     return Settings.model_validate_json(given), Settings.model_validate_json(reading)
 
 
-def _login_name() -> str:
+def login_name() -> str:
     with suppress(KeyError, OSError):
         return getpass.getuser()
     return "unknown"
@@ -39,7 +39,7 @@ class Operation:
         self, db: sa.Connection, who: str | None, why: str | None, progress: Progress
     ) -> None:
         self.db, self.catalog, self.progress = db, Catalog.read(db), progress
-        self.who, self.why, self.now = who or _login_name(), why, time.time_ns() // 1000
+        self.who, self.why, self.now = who or login_name(), why, time.time_ns() // 1000
         self.given, self.reading = stored_settings(db)
         self.number = self._last_number = next_number(db, tables.events)
         self.warnings: list[str] = []

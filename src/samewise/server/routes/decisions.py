@@ -7,7 +7,7 @@ from pydantic import Field
 
 from samewise.schema.strict import Strict
 from samewise.server.context import Reader, Writer
-from samewise.server.routes.bodies import Number, PageSize, Text
+from samewise.server.routes.bodies import Number, PageSize, Text, example
 from samewise.workspace.reading.queue import Queue
 from samewise.workspace.reports import Report
 
@@ -21,6 +21,7 @@ class _Noted(Strict):
 
 
 class Decision(_Noted):
+    model_config = example(left="customers:4", right="partners:P-03", decision="same")
     left: Text
     right: Text
     decision: Literal["same", "different", "unsure"]

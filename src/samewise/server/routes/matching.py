@@ -8,7 +8,7 @@ from pydantic import Field
 from samewise.schema.strict import Strict
 from samewise.server.context import Reader
 from samewise.server.limits import MAX_BATCH, MAX_BATCH_MATCHES, MAX_MATCHES
-from samewise.server.routes.bodies import Record, Text
+from samewise.server.routes.bodies import ADA, Record, Text, example
 from samewise.workspace.matching.results import Matches
 
 router = APIRouter(tags=["Matching"])
@@ -21,10 +21,12 @@ class _Options(Strict):
 
 
 class Lookup(_Options):
+    model_config = example(record=ADA)
     record: Record
 
 
 class BatchLookup(_Options):
+    model_config = example(records=[ADA, {"name": "Bo Tannick"}], limit=3)
     records: Annotated[list[Record], Field(max_length=MAX_BATCH)]
 
 

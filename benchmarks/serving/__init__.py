@@ -1,0 +1,1 @@
+"""Time `samewise serve` from outside, as its clients see it."""
