@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.compiled import helper, kernel, prefetch
-from samewise.arrays.types import Bytes, Ints, Longs
+from samewise.arrays.types import Bytes, Ints, Longs, Mask
 
 FNV_START = 0x4BF29CE484222325
 FNV_PRIME = 0x100000001B3
@@ -63,6 +63,33 @@ def _find_keys(keys: Longs, slots: Ints, known: Longs, codes: Ints) -> None:
         while slots[slot] and known[slots[slot] - 1] != keys[index]:
             slot = (slot + 1) & last_slot
         codes[index] = slots[slot] - 1
+
+
+@kernel
+def _bisect_together(known: Longs, keys: Longs, places: Longs) -> None:
+    """Each step is taken for all the keys, so that their waits for memory overlap."""
+    span = len(known)
+    while span:
+        step = (span + 1) >> 1
+        for index in range(len(keys)):
+            places[index] += (known[places[index] + step - 1] < keys[index]) * step
+        span >>= 1
+
+
+def places_among(known: Longs, keys: Longs) -> Longs:
+    """As `known.searchsorted(keys)`, and several times faster if `known` is large."""
+    places = np.zeros(keys.shape, np.int64)
+    _bisect_together(known, keys.ravel(), places.ravel())
+    return places
+
+
+def are_among(known: Longs | Ints, keys: Longs | Ints) -> Mask:
+    """`known` is sorted. `np.isin` would sort it anew for each few keys."""
+    if not len(known):
+        return np.zeros(len(keys), np.bool_)
+    places = places_among(np.asarray(known, np.int64), np.asarray(keys, np.int64))
+    found: Mask = known.take(places, mode="clip") == keys
+    return found
 
 
 def hash_spans(data: Bytes, starts: Longs, ends: Longs) -> Longs:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.hashing import are_among, distinct, mixed
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.compare.levels import DIFFERENT, OVERLAP
 from samewise.fields.compare.store import Store
@@ -57,7 +57,7 @@ def branch_slot(
     if chains is None:
         rows = chain_rows(rows, names, lambda some: site_hashes(store, cells.take(some)))
     else:
-        rows = rows[np.isin(names.take(rows), chains)]
+        rows = rows[are_among(chains, names.take(rows))]
     if not len(rows):
         return None
     branch_cells = np.full_like(cells, -1)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from samewise.arrays.hashing import mixed, salt_of
+from samewise.arrays.hashing import mixed, places_among, salt_of
 from samewise.arrays.types import Ints, Longs
 from samewise.fields.encoded import EncodedSlot
 
@@ -38,7 +38,7 @@ class Frequencies(NamedTuple):
         """The count of each, or 0."""
         if not len(self.hashes):
             return np.zeros(len(hashes), np.int32)
-        at = np.searchsorted(self.hashes, hashes)
+        at = places_among(self.hashes, hashes)
         counts: Ints = self.counts.take(at, mode="clip") * (
             self.hashes.take(at, mode="clip") == hashes
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.hashing import distinct, mixed, salt_of
+from samewise.arrays.hashing import are_among, distinct, mixed, salt_of
 from samewise.arrays.runs import offsets_of, ranges, run_starts, stable_order
 from samewise.arrays.threads import both, in_parallel, slices
 from samewise.arrays.types import Ints, Longs, Table
@@ -32,7 +32,7 @@ _Column = tuple[EncodedSlot, Ints]
 
 
 class Common(NamedTuple):
-    """What is too common to count, by the key of its slot."""
+    """What is too common to count, by the key of its slot. Each array is sorted."""
 
     values: dict[str, Ints]  # their marks
     chains: dict[str, Longs]  # the hashes of names that are found at many sites
@@ -216,7 +216,7 @@ def _drop_common(encoded: Encoded, names: Longs, common: Common | None) -> list[
         return list(chain(*found))
     for slot, cells in columns:
         if len(common.values.get(slot.key, ())):
-            drop_values(slot, cells, np.isin(value_marks(encoded, slot), common.values[slot.key]))
+            drop_values(slot, cells, are_among(common.values[slot.key], value_marks(encoded, slot)))
     return []
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samewise.arrays.hashing import salt_of
+from samewise.arrays.hashing import places_among, salt_of
 from samewise.arrays.types import Ints, Longs, Mask, Table
 from samewise.engine.candidates import TELLING_BLOCK, block_limit
 from samewise.engine.fingerprints import row_keys
@@ -76,8 +76,8 @@ class KeyIndex:
 
     def _blocks(self, keyed: Keyed) -> Table:
         keys = keyed.keys.T.astype(np.int64) << 32
-        starts = self._entries.searchsorted(keys)
-        sizes = (self._entries.searchsorted(keys | 0xFFFFFFFF) - starts) * (keys != 0)
+        starts = places_among(self._entries, keys)
+        sizes = (places_among(self._entries, keys | 0xFFFFFFFF) - starts) * (keys != 0)
         blocks = np.empty(keys.shape, BLOCK)
         sure, blocks["topic"], blocks["is_name"] = keyed.columns
         blocks["start"], blocks["size"] = starts, sizes

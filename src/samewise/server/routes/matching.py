@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
-from pydantic import Field
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import Field, TypeAdapter
 
 from samewise.schema.strict import Strict
 from samewise.server.context import Reader
@@ -12,6 +12,8 @@ from samewise.server.routes.bodies import ADA, Record, Text, example
 from samewise.workspace.matching.results import Matches
 
 router = APIRouter(tags=["Matching"])
+
+_ONE, _MANY = TypeAdapter(Matches), TypeAdapter(list[Matches])
 
 
 class _Options(Strict):
@@ -30,22 +32,29 @@ class BatchLookup(_Options):
     records: Annotated[list[Record], Field(max_length=MAX_BATCH)]
 
 
-@router.post("/match")
-def match(lookup: Lookup, workspace: Reader) -> Matches:
+def _as_json(answer: bytes) -> Response:
+    """FastAPI would check an answer against its model first, which adds a fifth to the time."""
+    return Response(answer, media_type="application/json")
+
+
+@router.post("/match", response_model=Matches)
+def match(lookup: Lookup, workspace: Reader) -> Response:
     """The entities that a record could be, best first, each with its evidence."""
-    return workspace.match(
+    found = workspace.match(
         lookup.record, type=lookup.type, sources=lookup.sources, limit=lookup.limit
     )
+    return _as_json(_ONE.dump_json(found))
 
 
-@router.post("/match/batch")
-def match_batch(lookup: BatchLookup, workspace: Reader) -> list[Matches]:
+@router.post("/match/batch", response_model=list[Matches])
+def match_batch(lookup: BatchLookup, workspace: Reader) -> Response:
     """The same for many records, in their order."""
     if len(lookup.records) * lookup.limit > MAX_BATCH_MATCHES:
         raise HTTPException(413, f"records times limit may be at most {MAX_BATCH_MATCHES:,}")
-    return workspace.match_all(
+    found = workspace.match_all(
         lookup.records, type=lookup.type, sources=lookup.sources, limit=lookup.limit
     )
+    return _as_json(_MANY.dump_json(found))
 
 
 @router.get("/fields")

@@ -1,12 +1,12 @@
 """Hold queries against a workspace, and report the entities that each could be."""
 
-import json
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple, cast
 
 import numpy as np
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from samewise.arrays.runs import rank_in_run
 from samewise.arrays.threads import alone, in_parallel
@@ -23,9 +23,12 @@ from samewise.workspace.matching.shelves import Shelves, source_numbers
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import narrowed
 
-_ROWS_AT_ONCE = 500  # bounds the memory that a batch takes
-_GOLDEN = sa.select(*tables.entities.c["number", "golden"])
-_IDS = sa.select(*tables.records.c["number", "id"])
+_MOST_ROWS_AT_ONCE = 500  # bounds the memory that a batch takes
+_FEWEST_ROWS_AT_ONCE = 100  # with fewer, a second core gains nothing
+_RECORDS, _MEMBERS, _ENTITIES = tables.records.c, tables.members.c, tables.entities.c
+_FOUND = sa.select(*_RECORDS["number", "source", "id"], _MEMBERS.entity, _ENTITIES.golden).where(
+    _MEMBERS.record == _RECORDS.number, _ENTITIES.number == _MEMBERS.entity
+)
 
 _Readings = dict[EntityType, Reading]
 
@@ -88,29 +91,29 @@ def _in_batches(
     queries: list[tuple[Values, _Readings]],
 ) -> Iterator[list[tuple[Values, _Readings]]]:
     batch, rows = list[tuple[Values, _Readings]](), 0
+    at_once = min(max((len(queries) + 1) // 2, _FEWEST_ROWS_AT_ONCE), _MOST_ROWS_AT_ONCE)
     for query in queries:
         batch.append(query)
-        if (rows := rows + max(map(len, query[0].values()), default=1)) >= _ROWS_AT_ONCE:
+        if (rows := rows + max(map(len, query[0].values()), default=1)) >= at_once:
             yield batch
             batch, rows = [], 0
     if batch:
         yield batch
 
 
-def _as_matches(catalog: Catalog, shelves: Shelves, hits: list[_Hit]) -> Iterator[Match]:
-    db, records = catalog.db, np.array([hit.record for hit in hits], np.int32)
-    entities, sources = (own.take(records).tolist() for own in shelves.places)
-    stored = db.execute(*narrowed(db, _GOLDEN, tables.entities.c.number, sorted(set(entities))))
-    goldens = {number: json.loads(golden or "{}") for number, golden in stored.all()}
-    ids: dict[int, str] = dict(
-        db.execute(*narrowed(db, _IDS, tables.records.c.number, records)).all()
-    )
-    for hit, entity, source in zip(hits, entities, sources, strict=True):
+def _as_matches(catalog: Catalog, hits: list[_Hit]) -> Iterator[Match]:
+    records = sorted({hit.record for hit in hits})
+    rows = catalog.db.execute(*narrowed(catalog.db, _FOUND, _RECORDS.number, records)).all()
+    goldens = from_json(f"[{','.join(row[-1] or '{}' for row in rows)}]")
+    stored = {
+        number: (f"{catalog.sources[source].name}:{id_}", catalog.entity_id(entity), golden)
+        for (number, source, id_, entity, _), golden in zip(rows, goldens, strict=True)
+    }
+    for hit in hits:
+        record, entity, golden = stored[hit.record]
         yield Match(
-            catalog.entity_id(entity), hit.type, goldens[entity].get("name"),
-            f"{catalog.sources[source].name}:{ids[hit.record]}",
-            cast(MatchOutcome, OUTCOMES[hit.outcome]), hit.score, hit.name_score, hit.reason,
-            hit.fields, goldens[entity],
+            entity, hit.type, golden.get("name"), record, cast(MatchOutcome, OUTCOMES[hit.outcome]),
+            hit.score, hit.name_score, hit.reason, hit.fields, golden,
         )  # fmt: skip
 
 
@@ -142,7 +145,7 @@ def match_all(
         raise _nothing_to_compare(shelves, list(next(filter(None, values))))
     screen = alone(partial(_screen, shelves, source_numbers(catalog, sources), limit))
     found = [own for batch in in_parallel(screen, _in_batches(queries)) for own in batch]
-    matches = _as_matches(catalog, shelves, [hit for hits, _ in found for hit in hits])
+    matches = _as_matches(catalog, [hit for hits, _ in found for hit in hits])
     return [
         Matches(
             [next(matches) for _ in hits],
