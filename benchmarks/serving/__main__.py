@@ -17,14 +17,17 @@ from serving.client import percentiles, serving
 from serving.mixed import Mixed
 from serving.pages import addresses
 
-HELD_BACK, SINGLES, STARTS = 10_000, 3_000, 3
+HELD_BACK, SINGLES, STARTS = 10_000, 3_000, 5
 
 
 def seconds_to_ready(db, row):
+    """Until the first match is answered, and until the first search is."""
     start = time.perf_counter()
     with serving(db) as server:
         server.client().post("/api/match", {"record": row})
-        return time.perf_counter() - start
+        matched = time.perf_counter() - start
+        server.client().get("/search?q=a")
+        return matched, time.perf_counter() - start
 
 
 def time_pages(client, rows):
@@ -79,8 +82,10 @@ def main(file, db, minutes, folder):
     load = [sys.executable, "-m", "samewise", "load", folder / "main.csv", "--db", db]
     subprocess.run(load, check=True, capture_output=True)
     starts = [seconds_to_ready(db, rows[0]) for _ in range(STARTS + 1)][1:]  # the first may compile
-    print(f"ready: {statistics.median(starts):.1f} s ({min(starts):.1f} to {max(starts):.1f})")
+    for name, own in zip(("match", "search"), zip(*starts, strict=True), strict=True):
+        print(f"first {name}: {statistics.median(own):.1f} s ({min(own):.1f} to {max(own):.1f})")
     with serving(db) as server:
+        server.client().get("/search?q=a")
         print(f"memory when ready: {server.mebibytes()} MiB")
         time_pages(server.client(), rows)
         time_matches(server.client(), rows)

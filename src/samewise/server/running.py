@@ -90,7 +90,7 @@ def serve(
     with listening(host, port) as listener, Workspace(db) as workspace:
         with workspace.snapshot():  # fails before the slow imports, if there is no workspace
             from samewise.server.warming import warmed_app
-        server = server_for(warmed_app(workspace, access, progress))
-        with suppress(KeyboardInterrupt):
+        with warmed_app(workspace, access, progress) as app, suppress(KeyboardInterrupt):
+            server = server_for(app)
             ready(_address_of(listener))
             server.run([listener])
