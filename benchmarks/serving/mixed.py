@@ -76,7 +76,9 @@ class Mixed:
         lost += logged != list(range(start + 1, start + 1 + len(logged)))
         for id_, row in self.expected.items():
             stored = client.get(f"/api/records/main/{id_}", expected=(200, 404)).get("rows")
-            lost += stored != (row and [{header: v for header, v in row.items() if v and header != "id"}])
+            lost += stored != (
+                row and [{header: v for header, v in row.items() if v and header != "id"}]
+            )
         return lost
 
     def run(self):

@@ -203,3 +203,9 @@ def test_the_most_trusted_source_gives_the_value(frame):
     settings = samewise.Settings(sources={"c": {"trust": 0.6}})
     assert samewise.resolve(rows).entities["city"].item() == "Leeds"
     assert samewise.resolve(rows, config=settings).entities["city"].item() == "York"
+
+
+def test_of_swapped_names_the_golden_one_does_not_depend_on_the_order_of_rows(numbered):
+    rest = "1980-01-02,ds@post.example"
+    rows = numbered("first_name,last_name,dob,email", f"Dana,Shaw,{rest}", f"Shaw,Dana,{rest}")
+    assert samewise.resolve(rows).entities.equals(samewise.resolve(rows.reverse()).entities)

@@ -7,7 +7,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samewise.arrays.hashing import distinct, mixed
+from samewise.arrays.hashing import are_among, distinct, mixed, places_among
 from samewise.arrays.runs import grouped, highest, stable_order
 from samewise.arrays.texts import Texts
 from samewise.arrays.words import MAX_WORDS, UNBROKEN, Words, letter_hashes
@@ -103,3 +103,10 @@ def test_highest(entries):
     ]
     expected = [max(own, key=lambda at: entries[at][1], default=-1) for own in eligible]
     assert highest(merit, group.astype(np.int32), 4).tolist() == expected
+
+
+@given(labels, labels)
+def test_sorted_keys_are_searched_as_numpy_does(known, keys):
+    known, keys = np.array(sorted(known), np.int64) - 3, np.array(keys, np.int64) - 3
+    assert places_among(known, keys).tolist() == known.searchsorted(keys).tolist()
+    assert are_among(known, keys).tolist() == np.isin(keys, known).tolist()

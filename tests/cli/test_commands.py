@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +28,9 @@ def run(*arguments, **environment):
 def test_resolve_prints_the_reading_and_a_summary(examples, tmp_path):
     printed = invoke("resolve", *examples, "-o", tmp_path)
     assert re.search(r"Geburtsdatum +birth date \(dmy\)", printed)
-    summary = printed.splitlines()[-1].partition(" Results are in")[0]
+    summary, hint = printed.splitlines()[-2:]
+    assert shlex.split(hint.partition(": ")[2]) == ["samewise", "serve", *map(str, examples)]
+    summary = summary.partition(" Results are in")[0]
     assert summary == "17 records, 11 entities (the largest has 3), 2 pairs to review."
     assert summary in (ROOT / "README.md").read_text(encoding="utf-8")
 

@@ -2,10 +2,12 @@ import os
 import shutil
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
+import samewise
 from samewise.server.access import Access
 from samewise.server.app import create_app
 from samewise.server.running import listening, server_for
@@ -18,6 +20,21 @@ _QUIET_BROWSER = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+
+@pytest.fixture(scope="session")
+def examples_db(tmp_path_factory):
+    """Customers, partners and a group of companies. Copy it to change it."""
+    folder = Path(__file__).parents[2] / "examples"
+    with samewise.Workspace(path := tmp_path_factory.mktemp("served") / "a.db") as workspace:
+        workspace.load(*folder.glob("*.csv"), *folder.glob("group/*.csv"))
+    return path
+
+
+@pytest.fixture
+def own_workspace(examples_db, tmp_path):
+    with samewise.Workspace(shutil.copy(examples_db, tmp_path / "own.db")) as workspace:
+        yield workspace
 
 
 @pytest.fixture(scope="session")

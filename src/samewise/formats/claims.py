@@ -99,9 +99,8 @@ def _clean_values(sheet: Sheet, feed: Feed, chosen: list[Ints]) -> _Cleaned:
         c.hashes.take(values) * (values >= 0) for c, values in zip(columns, chosen, strict=True)
     ]
     cell_sizes = np.minimum(np.sum([part.sizes for part in cells], axis=0), 127)
-    looks = (cells[0].has_mixed_case() * 128 + cell_sizes) << 24 | np.sum(
-        cell_hashes, axis=0
-    ) & 0xFFFFFF
+    spelling = item_hashes(cell_hashes) & 0xFFFFFF  # tells swapped cells apart too
+    looks = (cells[0].has_mixed_case() * 128 + cell_sizes) << 24 | spelling
     letters = np.sum([np.bincount(slot.owner, slot.size, slot.count) for slot in words[:2]], axis=0)
     polish = np.minimum(letters, 255).astype(np.int64) << 32 | np.repeat(looks, counts)
     slot_hashes = [slot.value_hashes() for slot in words]

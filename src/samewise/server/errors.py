@@ -46,9 +46,10 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 def _of_validation(error: RequestValidationError) -> tuple[int, str]:
     if isinstance(error.body, bytes):
         return 422, "send JSON, with the header Content-Type: application/json"
-    faults = error.errors()[:_FAULTS_SHOWN]
+    too_long = [fault for fault in error.errors() if fault["type"] == "too_long"]
+    faults = (too_long or error.errors())[:_FAULTS_SHOWN]
     said = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
-    return 413 if faults[0]["type"] == "too_long" else 422, "; ".join(said)
+    return 413 if too_long else 422, "; ".join(said)
 
 
 def _status_and_message(error: Exception) -> tuple[int, str]:

@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+import sqlalchemy as sa
+
 from samewise.api.workspace import Workspace
 from samewise.arrays.compiled import on_first_compile
 from samewise.schema.progress import COMPILING, Progress
+from samewise.schema.relationships import OWNERSHIP
 from samewise.server.access import Access
 from samewise.workspace.reading.ranking import Ranking
 from samewise.workspace.searching import TextSearch
@@ -19,6 +22,9 @@ from samewise.workspace.store import tables
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
+
+_STATED = tables.relationships.c
+_HELD = sa.select(_STATED.subject).where(_STATED.kind == OWNERSHIP, _STATED.subject > 0).limit(1)
 
 
 def _warm_lists(workspace: Workspace) -> None:
@@ -28,7 +34,7 @@ def _warm_lists(workspace: Workspace) -> None:
 
 
 def _warm_pages(workspace: Workspace) -> None:
-    """On one entity of each type, so that the kernels and word lists for its fields are loaded."""
+    """On an entity of each type and one with owners, which loads their kernels and word lists."""
     from samewise.workspace.browsing.dossier import dossier_of
     from samewise.workspace.browsing.overview import IgnoredCache, overview_of
     from samewise.workspace.reading.comparison import Comparisons
@@ -39,6 +45,7 @@ def _warm_pages(workspace: Workspace) -> None:
         overview_of(catalog, workspace.index, census, workspace.kept(IgnoredCache))
         workspace.kept(LeadList).outlines(catalog)
         firsts = [int(live.argmax()) for live in census.current(catalog).values() if live.any()]
+        firsts += catalog.entities_of(catalog.db.scalars(_HELD)).values()
         for entity in catalog.rows(tables.entities.c.number, firsts):
             golden = dossier_of(catalog, workspace.index, entity).golden
             record = {f: own.value for f, own in golden.items() if f in fields.get(entity.type, ())}

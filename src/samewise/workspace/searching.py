@@ -1,7 +1,6 @@
 """Find entities by their id, a record's id, or the words in their records."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,7 +19,8 @@ _MOST_CHANGES_KEPT_APART = 20_000
 Hit = Headline
 
 
-class Found(NamedTuple):
+@dataclass(frozen=True)
+class Found:
     total: int
     hits: list[Hit]
 

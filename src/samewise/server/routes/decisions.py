@@ -38,7 +38,7 @@ class Pick(_Noted):
     if_open: bool = Field(False, description="Refuse if the conflict is settled already.")
 
 
-class Answer(_Noted):
+class MutationAnswer(_Noted):
     answer: Literal["approve", "reject"]
 
 
@@ -80,7 +80,7 @@ def pick(body: Pick, workspace: Writer) -> Report:
 
 
 @router.post("/mutations/{mutation}")
-def answer(mutation: Number, body: Answer, workspace: Writer) -> Report:
+def answer(mutation: Number, body: MutationAnswer, workspace: Writer) -> Report:
     """Approve or reject a held change to a golden value."""
     act = workspace.approve if body.answer == "approve" else workspace.reject
     return act(mutation, why=body.why)

@@ -46,7 +46,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Merge:
+class LoggedMerge:
     retired: str
     survivor: str
     at: str
@@ -83,7 +83,7 @@ class Entity:
     golden: dict[str, GoldenValue]
     claims: list[Claim]
     members: list[Member]
-    merges: list[Merge]
+    merges: list[LoggedMerge]
     relationships: list[Relationship]
     gaps: list[Gap]
     mutations: list[Mutation]
@@ -203,7 +203,7 @@ def show(catalog: Catalog, reference: str) -> Entity:
         claims=claims,
         members=[as_member(catalog, record, memberships[record.number]) for record in records],
         merges=[
-            Merge(
+            LoggedMerge(
                 catalog.entity_id(row.number),
                 catalog.entity_id(row.merged_into),
                 time_text(row.retired_at),

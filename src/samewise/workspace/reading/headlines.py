@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -24,7 +25,8 @@ _TELLING = (
 Value = TypeVar("Value")
 
 
-class Headline(NamedTuple):
+@dataclass(frozen=True)
+class Headline:
     entity: str
     type: str
     name: str  # "" if it has none
