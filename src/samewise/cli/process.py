@@ -15,8 +15,8 @@ def tune_for_one_run(*, keep_freed_memory: bool) -> None:
     decay = -1 if keep_freed_memory else 1000
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{decay},narenas:1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    is_possible = keep_freed_memory and platform.system() == "Linux"
-    if is_possible and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_MMAP_MAX, 0)
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    if platform.system() == "Linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)  # or each thread would keep what it has freed for itself
+        if keep_freed_memory:
+            mallopt(_M_MMAP_MAX, 0)
+            mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
