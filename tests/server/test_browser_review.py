@@ -153,6 +153,22 @@ def test_a_loaded_pair_that_someone_settles_gives_way(page, visit, shows, expect
     shows("Zanwick")
 
 
+def test_new_weights_need_no_second_look_and_arrows_scroll(page, visit, shows, expect):
+    visit("/review")
+    page.locator(".pair .scroll").evaluate("fields => fields.style.maxHeight = '6rem'")
+    page.keyboard.press("ArrowDown")
+    assert page.locator(".pair .scroll").evaluate("fields => fields.scrollTop") > 0
+
+    def reweigh(route):
+        route.fulfill(body=route.fetch().text().replace("Score <b>", "Score <b>now "))
+
+    page.route("**/review/pairs*", reweigh)
+    page.keyboard.press("n")
+    expect(page.locator(".score")).to_contain_text("now")
+    shows("Corvane")
+    expect(page.locator("#messages")).to_be_empty()
+
+
 def test_a_failed_write_stays_in_sight_until_it_is_tried_again(
     page, visit, shows, expect, workspace
 ):

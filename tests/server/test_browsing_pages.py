@@ -8,6 +8,7 @@ import pytest
 
 import samewise
 from samewise.server.pages.ownership_drawing import draw
+from samewise.server.pages.rendering import TEMPLATES
 from samewise.server.tokens import token
 from samewise.workspace.browsing.ownership import Holding, Party, Structure
 
@@ -80,6 +81,25 @@ def test_search_pages_and_says_when_nothing_matches(client):
     assert "Search 25 entities" in text(client.get("/search"))
 
 
+def test_search_says_who_is_listed(client):
+    assert "Lionel Zanpol sanctioned person" in text(client.get("/search?q=zanpol"))
+
+
+@pytest.mark.parametrize(
+    ("template", "value", "shown"),
+    [
+        ("x", "a\u2069\u202e<b", "a&lt;b"),
+        ("x | e", "an id\u202e", "an id\u202e"),
+        ("x | label", "TAX_ID", "Tax ID"),
+        ("x | label", "registrationNumber.scheme", "Registration number scheme"),
+        ("x | label", "IBAN", "IBAN"),
+        ("x | truncate(8)", "4 Wolfeschlegel", "4 Wolfe…"),
+    ],
+)
+def test_how_text_is_printed(template, value, shown):
+    assert TEMPLATES.from_string(f"{{{{ {template} }}}}").render(x=value) == shown
+
+
 def test_an_entity_shows_its_sources_merges_and_neighbours(client):
     page = entity_page(client, ODD)
     assert "<script>x" not in page.text
@@ -143,7 +163,8 @@ def test_redirects_tombstones_past_claims_and_the_log(changed, client_of, tmp_pa
     moved = ("4", "Bram Quillfeather", "1940-01-02", None, "212 555 0100", None)
     changed.load(contacts([*CONTACTS[:3], moved, *CONTACTS[5:]]), source=SOURCE, replace=True)
     assert "415 555 0142 past" in text(entity_page(client, f"{SOURCE}:4"), "claims")
-    assert "its last record was removed" in text(entity_page(client, f"{SOURCE}:5"))
+    removed = text(entity_page(client, f"{SOURCE}:5"))
+    assert re.search("Omar Vexley person removed .*its last record was removed", removed)
 
     def listed(query):
         return re.findall(r'<td class="num"><a href="/log\?event=(\d+)', client.get(query).text)
@@ -160,7 +181,7 @@ def test_redirects_tombstones_past_claims_and_the_log(changed, client_of, tmp_pa
         listed(f"/log?entity={retired}")
         == [str(e.event) for e in changed.log(entity=retired)][::-1]
     )
-    assert "are the same<b>A call</b> 1 effect undone" in text(client.get("/log"))
+    assert "same About Bram Quillfeather <b>A call</b> 1 effect undone" in text(client.get("/log"))
 
 
 @pytest.mark.parametrize(

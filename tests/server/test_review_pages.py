@@ -66,6 +66,10 @@ def leads_on(client, **query):
         ("Vessmark G.m.b.H.", ["Vessmark GmbH"], "Vessmark G.m.b.H."),
         ("Hafenstraße 41", ["Hafenstrasse 47"], "Hafenstraße [41]"),
         ("Bob Tannick", ["Ilse Moor", "Rob Tannick"], "[Bob] Tannick"),
+        ("1/18/18", ["1/19/18"], "1/[18]/18"),
+        ("11/12/73", ["12/11/73"], "[11/12]/73"),
+        ("11/12/73", ["12/11/73", "11.12.73"], "11/12/73"),
+        ("1978-03-24", ["24/03/1978"], "1978-03-24"),
         ("Leeds", [], "Leeds"),
         ("--", ["Leeds"], "--"),
     ],
@@ -101,6 +105,7 @@ def test_a_pair_shows_whole_entities_with_their_evidence(client):
         ({"source": ODD_SOURCE}, ["Zanwick"], 1),
         ({"source": "none such"}, [], 0),
         ({"type": "person", "min_score": "", "max_score": ""}, ["Owen"], 2),
+        ({"entity": f"{ODD_SOURCE}:/?2"}, ["Zanwick"], 1),
         ({"max_score": 0.6}, ["Owen"], 2),
         ({"min_score": 0.6, "reason": "NAME (number"}, ["Zanwick"], 1),
     ],
@@ -145,7 +150,8 @@ def test_the_llms_reasoning_is_shown(workspace, client_of, claude):
 def test_a_policy_shows_similarities_and_its_ruling(tmp_path, client_of):
     with samewise.Workspace(tmp_path / "kyc.db") as workspace:
         workspace.load(EXAMPLES / "kyc" / "companies.csv", preset="kyc")
-        text = words(response := client_of(workspace).get("/review"))
+        text = words(response := (client := client_of(workspace)).get("/review"))
+        assert "2 merges" in words(client.get("/entity?ref=companies:1"))  # though 3 pairs fit
     assert "Ruling Rule: name key" in text
     assert "Different 0.00" in text
     assert "Name 1.00 at weight 0.4" in text
@@ -180,6 +186,8 @@ def test_text_is_escaped_and_readers_get_no_controls(path, client, stored, clien
         ("/review/pairs?type=none&saving=999999999-0.5-5", 200),
         (f"/conflicts?page={'9' * 30}", 200),
         ("/conflicts?show=all", 422),
+        ("/conflicts?entity=nothing", 404),
+        ("/review?entity=nothing", 404),
         ("/leads?page=-4&dot=%22%25", 200),
         ("/leads?having=luck", 422),
         (f"/leads?min_gap={'9' * 400}", 422),
@@ -188,6 +196,36 @@ def test_text_is_escaped_and_readers_get_no_controls(path, client, stored, clien
 def test_odd_addresses_get_a_page(client, path, status):
     response = client.get(path, headers={"Accept": "text/html"})
     assert (response.status_code, response.headers["content-type"][:9]) == (status, "text/html")
+
+
+def test_an_error_page_is_worded_for_people(client):
+    def text(path):
+        return client.get(path, headers={"Accept": "text/html"}).text
+
+    assert "The value of “max_score” should be" in text("/review?max_score=2")
+    assert 'href="/review">Clear the filters' in text("/review?max_score=2")
+    assert "No page has this address" in text("/nothing")
+
+
+def test_an_entity_links_to_its_own_pairs_conflicts_and_held_changes(client):
+    def follow(record, label):
+        entity = client.get("/entity", params={"ref": record}).text
+        return words(client.get(html.unescape(re.search(f'href="([^"]*)">{label}', entity)[1])))
+
+    assert re.search("1 pair waiting, of 5 .*Only for Corvane", follow("firms:a2", "Review them"))
+    assert "Conflicts 2 Held changes 1 Fenholm Glass Ltd Phone" in follow("firms:c1", "disputed")
+    assert "Approve" in follow("firms:c1", "change held")
+    assert "Conflicts 0 Held changes 0" in words(client.get("/conflicts?entity=firms:a1"))
+
+
+def test_the_log_names_an_approval_and_offers_its_undo(workspace, client_of):
+    client = client_of(workspace)
+    event = workspace.approve(workspace.queue().mutations[0].mutation).event
+    assert attributes(page := client.get("/log"), "undo") == [str(event)]
+    assert "About FENHOLM GLASS LIMITED" in words(page)
+    workspace.undo(event)
+    assert attributes(page := client.get("/log"), "undo") == []
+    assert "undone" in words(page)
 
 
 def test_conflicts_list_every_claim_with_its_trust(client):
@@ -247,6 +285,7 @@ def test_postgres_with_only_leads_follows_verdicts_and_sweeps(postgres, client_o
         workspace.keep_leads(found)
         client = client_of(workspace)
         assert "This workspace has no records" in words(client.get("/review"))
+        assert "only successor leads" in words(client.get("/"))
         assert "No conflicts" in words(client.get("/conflicts"))
         workspace.judge(9000201, 9000202, "dismissed", why="the truck was sold")
         assert leads_on(client) == ["9000102", "9000103"]

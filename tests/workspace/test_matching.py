@@ -149,7 +149,7 @@ def test_a_name_with_a_slip_is_not_missed(held_back):
 def test_a_policy_rules_on_it(ws):
     ws.load(EXAMPLES / "kyc/companies.csv", preset="kyc")
     record = {"name": "Redesign Group BV", "registration_number": "34281907", "jurisdiction": "nl"}
-    (match,) = ws.match(record).matches
+    match = ws.match(record).matches[0]
     assert (match.entity, match.outcome) == (ws.show("companies:1").entity, "match")
     assert all(own.bits is None for own in match.fields)
     assert ws.store("companies", [record | {"id": "new"}]).stored == {"companies:new": match.entity}

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 import samewise
+from samewise.workspace.searching import Found
 from samewise.workspace import searching
 
 PEOPLE = """id,name,alias,dob,email,phone,city
@@ -68,7 +69,7 @@ def test_ids_types_and_pages(loaded):
     assert found(loaded, "quillf", type="company") == ["firms:4"]
     assert found(loaded, "crm:1", type="company") == found(loaded, "quillf", type="ship") == []
     assert found(loaded, "quillf", limit=2, offset=1) == ["firms:4", "crm:3"]
-    assert loaded.search("quillf", limit=1, offset=9) == (4, [])
+    assert loaded.search("quillf", limit=1, offset=9) == Found(4, [])
 
 
 def test_it_follows_what_another_process_changes(db, ws, monkeypatch):
@@ -82,5 +83,5 @@ def test_it_follows_what_another_process_changes(db, ws, monkeypatch):
         other.decide("crm:7", "crm:8", "same")
         assert (ws.search("ulmros").total, found(ws, "vexley")) == (2, ["crm:7"])
         other.erase("crm:2", "crm:5")
-        assert ws.search("kestrel") == ws.search("volkonskiy") == (0, [])
+        assert ws.search("kestrel") == ws.search("volkonskiy") == Found(0, [])
         assert found(ws, "ulmros", type="person") == ["crm:7"]

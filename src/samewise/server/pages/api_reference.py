@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
 from samewise.server.pages.rendering import page
 
@@ -51,6 +52,15 @@ def _notes(schema: Schema) -> list[str]:
     return found + ([f"by default {json.dumps(schema['default'])}"] if has_default else [])
 
 
+def _prose(text: str) -> Markup:
+    """A description as a sentence, with what it has in backticks as code."""
+    ended = text + "." if text and not text.endswith(".") else text
+    return Markup("").join(
+        Markup("<code>{}</code>").format(part) if at % 2 else part
+        for at, part in enumerate(ended.split("`"))
+    )
+
+
 def _operations(request: Request, spec: Schema) -> Iterator[Operation]:
     token = " \\\n  -H 'Authorization: Bearer TOKEN'" * request.state.caller.has_token
     for path, methods in spec["paths"].items():
@@ -80,4 +90,5 @@ def api_reference(request: Request) -> HTMLResponse:
         refusals={status: own for status, own in refusals.items() if status != "200"},
         name_of=_name,
         notes_on=_notes,
+        prose=_prose,
     )

@@ -1,5 +1,6 @@
 """Turn templates into responses, and the filters that the templates share."""
 
+import re
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -17,6 +18,21 @@ _HEADINGS = {
     500: "Something went wrong",
 }
 _INITIALS = {"duns", "id", "imo", "lei", "ssn", "url", "vat", "vin"}
+_BETWEEN_WORDS = re.compile(r"[_\s]+|(?<=\w)\.(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_LONGEST_LABEL = 60
+# These reverse the text that follows, and an unpaired one does so even beyond its <bdi>.
+_DIRECTION_CONTROLS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+_PARAMETER = re.compile(r"\b(?:query|path)\.(\w+): (?:Input|String)")
+
+
+def _shown(value: object) -> object:
+    """What every `{{ }}` prints. Text that must come back exactly, such as an id, takes `| e`."""
+    return _DIRECTION_CONTROLS.sub("", value) if type(value) is str else value
+
+
+def _cut(text: str, length: int) -> str:
+    """Jinja's own filter drops the whole last word, which may be nearly all of the text."""
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def _counted(count: int, one: str, many: str | None = None) -> str:
@@ -29,9 +45,11 @@ def _capitalised(text: str) -> str:
 
 
 def _label(field: str) -> str:
-    """Such as "Birth date" and "Tax ID"."""
-    words = (word.upper() if word in _INITIALS else word for word in field.split("_"))
-    return _capitalised(" ".join(words))
+    """Such as "Birth date" and "Tax ID", also from a header such as TAX_ID or taxId."""
+    words = _BETWEEN_WORDS.split(field)
+    words = [word.lower() for word in words] if words[1:] else words
+    text = " ".join(word.upper() if word in _INITIALS else word for word in words)
+    return _cut(_capitalised(text.strip()), _LONGEST_LABEL)
 
 
 def _time(moment: str) -> Markup:
@@ -54,7 +72,7 @@ def record_url(reference: str) -> str:
 
 
 def _link(url: str, text: str) -> Markup:
-    return Markup('<a href="{}"><bdi>{}</bdi></a>').format(url, text)
+    return Markup('<a href="{}"><bdi>{}</bdi></a>').format(url, _shown(text))
 
 
 @jinja2.pass_context
@@ -69,6 +87,7 @@ def _here(context: jinja2.runtime.Context, **changes: object) -> str:
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("samewise.server"),
     autoescape=True,
+    finalize=_shown,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -81,12 +100,13 @@ TEMPLATES.filters |= {
     "percent": lambda share, digits=0: f"{share:.{digits}%}",
     "capitalised": _capitalised,
     "label": _label,
+    "truncate": _cut,
     "time": _time,
     "day": _day,
     "entity_url": entity_url,
     "record_url": record_url,
     "entity_link": lambda entity, text=None: _link(entity_url(entity), text or entity),
-    "record_link": lambda record, text=None: _link(record_url(record), text or record),
+    "record_link": lambda record, text=None: _link(record_url(record), _cut(text or record, 100)),
 }
 
 
@@ -95,9 +115,17 @@ def page(request: Request, template: str, /, **values: Any) -> HTMLResponse:
     return HTMLResponse(text.encode(errors="replace"))
 
 
+def _for_people(status: HTTPStatus, message: str) -> str:
+    """The framework words its refusals for programs."""
+    if status == HTTPStatus.NOT_FOUND and message == status.phrase:
+        return "no page has this address."
+    return _PARAMETER.sub(r"the value of “\1”", message)
+
+
 def error_page(request: Request, status: int, message: str) -> HTMLResponse:
     fallback = "That did not work" if status < HTTPStatus.INTERNAL_SERVER_ERROR else _HEADINGS[500]
     heading = _HEADINGS.get(status, fallback)
+    message = _for_people(HTTPStatus(status), message)
     response = page(request, "error.html", status=status, heading=heading, message=message)
     response.status_code = status
     return response

@@ -9,9 +9,11 @@ from samewise.api.workspace import Workspace
 from samewise.server.context import Reader
 from samewise.server.pages.filter_inputs import Score, Text
 from samewise.server.pages.rendering import page
+from samewise.workspace.browsing.ownership import listed_among
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.reading.comparison import Comparisons
-from samewise.workspace.reading.headlines import Headline, headlines
+from samewise.workspace.reading.entity import entity_now
+from samewise.workspace.reading.headlines import Headline, headline_of, headlines
 from samewise.workspace.reading.ranking import Pair, Ranked, RankedTask, Ranking, TaskFilter
 
 router = APIRouter()
@@ -27,8 +29,9 @@ async def _filter(
     min_score: Score = None,
     max_score: Score = None,
     reason: Text = "",
+    entity: Text = "",
 ) -> TaskFilter:
-    return TaskFilter(source, type, min_score, max_score, reason)
+    return TaskFilter(source, type, min_score, max_score, reason, entity)
 
 
 _Wanted = Annotated[TaskFilter, Depends(_filter)]
@@ -60,8 +63,14 @@ def _upcoming(
         tasks = unseen.independent(count, ranked.among(_pairs(first)), ranked.among(_pairs(saving)))
         compared = (workspace.kept(Comparisons).of(catalog, workspace.index, own) for own in tasks)
         shown = [(pair, _rivals(catalog, ranked, pair.task)) for pair in compared if pair]
+        sides = (side.headline.entity for pair, _ in shown for side in pair.sides)
+        listed = listed_among(catalog, sides)
+        only = entity_now(catalog, wanted.entity) if wanted.entity else None
+        subject = headline_of(catalog, only)
     return {
         "pairs": shown,
+        "listed": listed,
+        "subject": subject,
         "in_all": len(ranked),
         "waiting": len(waiting),
         "unseen": len(unseen),

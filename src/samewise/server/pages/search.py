@@ -6,6 +6,7 @@ from fastapi.responses import HTMLResponse
 from samewise.server.context import Reader
 from samewise.server.pages.filter_inputs import Text
 from samewise.server.pages.rendering import page
+from samewise.workspace.browsing.ownership import listed_among
 from samewise.workspace.reading.paging import paged
 from samewise.workspace.searching import Found, TextSearch
 
@@ -37,4 +38,6 @@ def search(
             lambda start, _: (found if start == offset else find(start)).hits,
         )
         counts = searcher.census.counts(catalog)
-    return page(request, "search.html", q=q, type=type, hits=hits, total=found.total, counts=counts)
+        listed = listed_among(catalog, (hit.entity for hit in hits.items))
+    shown = {"hits": hits, "total": found.total, "counts": counts, "listed": listed}
+    return page(request, "search.html", q=q, type=type, **shown)

@@ -11,6 +11,7 @@ export async function undo(event) {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-undo]");
   if (!button) return;
+  button.closest("tr")?.focus(); // the button goes, and the keyboard keeps its place
   button.disabled = true;
   undo(Number(button.dataset.undo)).finally(() => (button.disabled = false));
 });

@@ -13,10 +13,12 @@ function askToSplit(record) {
 
 async function split(dialog, why) {
   const { record } = dialog.dataset;
-  const { event } = await send("/api/splits", { record, why: why.trim() || null });
+  const { event, first_changes: changes } = await send("/api/splits", { record, why: why.trim() || null });
   dialog.close();
   await refresh();
-  const message = announce(`${record} was split off.`, {
+  const parts = changes.find((change) => change.kind === "split")?.detail.parts.length;
+  const others = parts > 2 ? ` Without it, the other records form ${parts - 1} entities.` : "";
+  const message = announce(`${record} was split off.${others}`, {
     action: { label: "Undo", run: () => undo(event) },
   });
   message.querySelector("button").focus({ preventScroll: true });

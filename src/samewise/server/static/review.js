@@ -6,6 +6,8 @@ import { Answers } from "./review_answers.js";
 const MOST_SKIPPED = 2000; // so that their keys fit in an address
 const RETRY_MS = 2000;
 const SECOND_LOOK_MS = 700;
+const EVIDENCE = "tr > :last-child, .reasons";
+const SCROLLS = { ArrowDown: 60, ArrowUp: -60, PageDown: 300, PageUp: -300 };
 
 const byId = (id) => document.getElementById(id);
 const [stage, note] = [byId("stage"), byId("note")];
@@ -25,14 +27,21 @@ let isPaused = false;
 let version = 0; // of all the above. A reply to an earlier one may be stale
 let isFetching = false;
 
+/** What the two sides say, which is all but the last column. */
 function factsOf(pair) {
-  return pair && pair.dataset.key + pair.querySelector("table").outerHTML;
+  const cells = pair?.querySelectorAll("tr > :not(:last-child)");
+  return pair && pair.dataset.key + [...cells].map((cell) => cell.outerHTML).join("");
 }
 
-/** The other candidates come and go with answers to other pairs, which needs no second look. */
-function updateReasons(fresh) {
-  const reasons = shown.querySelector(".reasons");
-  if (!reasons.isEqualNode(fresh)) reasons.replaceWith(fresh);
+/** Answers to other pairs move the weights and the other candidates, which needs no second look. */
+function updateEvidence(fresh) {
+  const [before, after] = [shown, fresh].map((pair) => pair.querySelectorAll(EVIDENCE));
+  before.forEach((own, at) => own.isEqualNode(after[at]) || own.replaceWith(after[at]));
+}
+
+/** The fields scroll inside the pair, where the browser's own keys would not reach them. */
+function scrollFields(pixels) {
+  shown?.querySelector(".scroll").scrollBy(0, pixels);
 }
 
 function show(pair) {
@@ -81,7 +90,7 @@ function takeIn(upcoming) {
   [ahead, wantedKey] = [others, null];
   if (!shown) show(first);
   else if (factsOf(first) !== shownFacts) replaceShown(first);
-  else updateReasons(first.querySelector(".reasons"));
+  else updateEvidence(first);
   if (!shown) {
     stage.replaceChildren(upcoming.querySelector(".empty"));
     stage.ariaBusy = count.dataset.unseen > 0;
@@ -161,6 +170,9 @@ shortcuts(
 document.addEventListener("click", (event) => {
   // The second click of a double click would answer a pair that nobody has read.
   if (event.detail < 2) actions[event.target.closest("button")?.id]?.();
+});
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key in SCROLLS && !target.closest("input, select, .scroll, .reasons")) scrollFields(SCROLLS[key]);
 });
 note?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.isComposing) note.blur();

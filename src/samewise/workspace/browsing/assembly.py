@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import sqlalchemy as sa
 
+from samewise.arrays.types import Ints
 from samewise.engine.clustering import ends_of
 from samewise.engine.reasons import describe_edges, describe_merges, is_vouched
 from samewise.engine.scoring import probability_of
@@ -41,14 +42,29 @@ class Assembly:
     decision_count: int
 
 
+def _needed(ends: Ints) -> list[int]:
+    """Of merges in rising strength, those that join what no stronger ones do.
+
+    A policy merges every pair that a rule fits, so five records can have ten.
+    """
+    group, needed = np.arange(ends.max() + 1), []
+    for at, (left, right) in reversed(list(enumerate(ends.tolist()))):
+        if group[left] != group[right]:
+            group[group == group[left]] = group[right]
+            needed.append(at)
+    return needed[::-1]
+
+
 def _joints(opened: Opened, population: Population) -> tuple[list[Joint], int]:
     resolution = population.resolution
     edges = resolution.clusters.edges[resolution.clusters.edges["merged"]]
-    if not (count := len(edges)):
+    if not len(edges):
         return [], 0
     # A policy lists its surest rules first.
     lateness = edges["pair_rule"] * bool(resolution.rulebook)
-    edges = edges.take(np.lexsort((edges["score"], -lateness, edges["decided"]))[:_MOST_SHOWN])
+    edges = edges.take(np.lexsort((edges["score"], -lateness, edges["decided"])))
+    needed = _needed(ends_of(edges))
+    edges, count = edges.take(needed[:_MOST_SHOWN]), len(needed)
     weighed, of_edge = describe_edges(resolution, edges[:0] if resolution.rulebook else edges)
     stated, vouched = describe_merges(resolution, edges), is_vouched(resolution, edges)
     joints = []

@@ -96,10 +96,11 @@ def dossier_of(
     records = records_of(catalog, entity, lineage, record_page, first_record)
     claims = [claim for record in records.items for claim in record.claims]
     is_live = entity.state == "live"
+    last_name = next((claim.value for claim in claims if claim.field == "name"), "")
     return Dossier(
         entity=id_,
         type=entity.type,
-        name=json.loads(entity.golden or "{}").get("name", ""),
+        name=json.loads(entity.golden or "{}").get("name", "") if is_live else last_name,
         created_at=time_text(entity.created_at),
         removed_at=None if is_live else time_text(entity.retired_at),
         retired=list(map(catalog.entity_id, lineage[1:])),

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import sqlalchemy as sa
+
 from samewise.workspace.catalog import ERASED, Catalog, Row, time_text
 from samewise.workspace.reading.wording import loaded_words
 from samewise.workspace.store import tables
@@ -18,6 +20,9 @@ _DECISIONS = {
     "rekey": ("Said that", "are one record under two ids"),
 }
 _UNDOABLE = tables.decisions, tables.picks, tables.verdicts, tables.lead_verdicts
+_ANSWERS = "approve", "reject"  # to a held change. Only the log says whether one stands
+_ABOUT_RECORDS = "decide", "rekey", "verdict", "pick", *_ANSWERS
+_EVENTS = tables.events.c
 
 
 class Mention(NamedTuple):
@@ -43,6 +48,7 @@ class Entry:
     cause_kind: str
     entity: str | None
     name: str | None  # today's, of that entity
+    about: list[str]  # for a decision, today's names of the entities of its records
     stands: bool  # it is a decision that can be undone
     undone_by: int | None
 
@@ -148,6 +154,11 @@ class _Teller:
                 said = [f"{kind.capitalize()} ", *named]
         return said
 
+    def subjects(self, row: Row) -> list[int]:
+        """The records that a decision was about. An erased one must not lead to a name."""
+        records = self._records[row.number][:2] if row.kind in _ABOUT_RECORDS else []
+        return [record for record in records if self._names[record] != ERASED]
+
     def sentence(self, row: Row, answer: Row | None) -> list[Mention]:
         records, detail = self._records[row.number], self._details[row.number]
         if row.kind == "verdict":
@@ -158,12 +169,27 @@ class _Teller:
         return [Mention(part) if isinstance(part, str) else part for part in parts if part]
 
 
+def _undos_of_answers(catalog: Catalog, rows: Sequence[Row]) -> dict[int, int | None]:
+    """For each approval and rejection among these, the event that undid it."""
+    if not (answers := [row.number for row in rows if row.kind in _ANSWERS]):
+        return {}
+    later = sa.select(_EVENTS.number, _EVENTS.detail).where(
+        _EVENTS.number > min(answers), _EVENTS.kind == "undo"
+    )
+    undos = {json.loads(detail)["event"]: number for number, detail in catalog.db.execute(later)}
+    return {event: undos.get(event) for event in answers}
+
+
 def narrate(catalog: Catalog, rows: Sequence[Row]) -> list[Entry]:
     """For rows of the log."""
     teller, own = _Teller(catalog, rows), [row.number for row in rows if row.entity is None]
     causes = {r.number: r for r in catalog.rows(tables.events.c.number, {r.cause for r in rows})}
     decided = {r.event: r for t in (_UNDOABLE if own else ()) for r in catalog.rows(t.c.event, own)}
-    entities = catalog.rows(tables.entities.c.number, {row.entity for row in rows} - {None})
+    undos = {event: row.undone_by for event, row in decided.items()}
+    undos |= _undos_of_answers(catalog, rows)
+    entity_of = catalog.entities_of({record for row in rows for record in teller.subjects(row)})
+    named = {*(row.entity for row in rows), *entity_of.values()} - {None}
+    entities = catalog.rows(tables.entities.c.number, named)
     names = {row.number: json.loads(row.golden or "{}").get("name") for row in entities}
     return [
         Entry(
@@ -178,9 +204,11 @@ def narrate(catalog: Catalog, rows: Sequence[Row]) -> list[Entry]:
             cause_kind=cause.kind,
             entity=None if row.entity is None else catalog.entity_id(row.entity),
             name=names.get(row.entity),
-            stands=decision is not None and decision.undone_by is None,
-            undone_by=decision.undone_by if decision else None,
+            about=list(filter(None, map(names.get, dict.fromkeys(subjects)))),
+            stands=row.number in undos and undos[row.number] is None,
+            undone_by=undos.get(row.number),
         )
         for row in rows
         for cause, decision in [(causes[row.cause], decided.get(row.number))]
+        for subjects in [map(entity_of.get, teller.subjects(row))]
     ]

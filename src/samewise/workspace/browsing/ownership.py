@@ -1,6 +1,7 @@
 """Who holds an entity and what it holds, today, with its beneficial owners and risk flags."""
 
 import datetime as dt
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ from samewise.ownership.result import Ownership
 from samewise.schema.relationships import OWNERSHIP
 from samewise.schema.settings import Settings
 from samewise.schema.shares import percent_words
-from samewise.workspace.catalog import Row
+from samewise.workspace.catalog import Catalog, Row, as_number
+from samewise.workspace.operation import stored_settings
 from samewise.workspace.reading.headlines import headlines
 from samewise.workspace.relating.facts import facts_about
 from samewise.workspace.relating.graph import Graph
@@ -161,6 +163,12 @@ def listed_as(graph: Graph, entities: list[int]) -> dict[str, list[str]]:
     for entity, flag, _ in listings(graph, entities).rows():
         found.setdefault(graph.catalog.entity_id(entity), []).append(flag)
     return found
+
+
+def listed_among(catalog: Catalog, ids: Iterable[str]) -> dict[str, list[str]]:
+    """For a page that names these entities: which are sanctioned, exposed and so on."""
+    numbers = [as_number(id_.removeprefix(catalog.id_start)) or 0 for id_ in ids]
+    return listed_as(Graph(catalog, stored_settings(catalog.db)[0]), numbers) if numbers else {}
 
 
 def structure_of(graph: Graph, reading: Settings, entity: Row) -> Structure | None:

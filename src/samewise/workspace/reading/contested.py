@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from samewise.arrays.texts import Texts
 from samewise.fields.placeholders import is_placeholder
-from samewise.workspace.catalog import Catalog, Row
+from samewise.workspace.catalog import Catalog
 from samewise.workspace.reading.claims import Claim
-from samewise.workspace.reading.headlines import Headline, headlines
+from samewise.workspace.reading.headlines import Headline, headline_of
 from samewise.workspace.reading.queue import (
     Conflict,
     Mutation,
@@ -61,19 +61,19 @@ def _options(claims: list[Claim]) -> list[Option]:
     return sorted(options, key=lambda option: (-option.claims[0].trust, -len(option.claims)))
 
 
-def _headline(catalog: Catalog, entity: Row | None) -> Headline | None:
-    return None if entity is None else headlines(catalog, [entity.number]).get(entity.number)
-
-
-def open_conflicts(catalog: Catalog, offset: int, limit: int) -> list[OpenConflict]:
+def open_conflicts(
+    catalog: Catalog, offset: int, limit: int, entity: int | None = None
+) -> list[OpenConflict]:
     return [
         OpenConflict(
             conflict,
-            _headline(catalog, catalog.entity_named(conflict.entity)),
-            _headline(catalog, catalog.entity_named(conflict.holder)) if conflict.holder else None,
+            headline_of(catalog, catalog.entity_named(conflict.entity)),
+            headline_of(catalog, catalog.entity_named(conflict.holder))
+            if conflict.holder
+            else None,
             _options(conflict.claims),
         )
-        for conflict in read_conflicts(catalog, offset, limit)
+        for conflict in read_conflicts(catalog, offset, limit, entity)
     ]
 
 
@@ -84,8 +84,12 @@ def _held_change(catalog: Catalog, mutation: Mutation) -> HeldChange:
         backers[claim.value].append(claim)
     old, new = (Option(value, backers.pop(value, [])) for value in (mutation.old, mutation.new))
     others = [Option(value, own) for value, own in backers.items() if own[0].current]
-    return HeldChange(mutation, _headline(catalog, entity), old, new, others)
+    return HeldChange(mutation, headline_of(catalog, entity), old, new, others)
 
 
-def held_changes(catalog: Catalog, offset: int, limit: int) -> list[HeldChange]:
-    return [_held_change(catalog, mutation) for mutation in read_held(catalog, offset, limit)]
+def held_changes(
+    catalog: Catalog, offset: int, limit: int, entity: int | None = None
+) -> list[HeldChange]:
+    return [
+        _held_change(catalog, mutation) for mutation in read_held(catalog, offset, limit, entity)
+    ]

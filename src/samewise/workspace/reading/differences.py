@@ -11,6 +11,7 @@ from samewise.fields.kind import in_words
 _WORD = re.compile(r"([^\W_]+)")
 _ALIKE = 70  # percent. In words less alike, the letters that agree do so by chance
 _LONGEST = 400  # characters that are compared; the rest is left plain
+_LONGEST_DAY = 2  # digits, of a day or a month
 
 
 class Stretch(NamedTuple):
@@ -47,16 +48,23 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
     return joined
 
 
+def _are_numbers_in_step(own: list[str], other: list[str]) -> bool:
+    """As in two dates of one format, where a number's place says what it means."""
+    shapes = [[len(word) > _LONGEST_DAY for word in words] for words in (own, other)]
+    return shapes[0] == shapes[1] and "".join(own + other).isdigit()
+
+
 def differences(value: str, others: list[str]) -> list[Stretch]:
     """`value` in stretches. Case, accents, punctuation and the order of words do not count."""
     start, rivals = value[:_LONGEST], [_plain(other[:_LONGEST]) for other in others]
     closest = process.extractOne(_plain(start), rivals, scorer=fuzz.token_sort_ratio)
-    if closest is None:
+    if closest is None or _plain(start) in rivals:
         return [Stretch(value, False)]
     words = _WORD.findall(closest[0])
     if "".join(words) == "".join(_WORD.findall(_plain(start))):
         return [Stretch(value, False)]
-    stretches = []
+    stretches, in_step = [], _are_numbers_in_step(_WORD.findall(start), words)
     for at, piece in enumerate(_WORD.split(start)):
-        stretches += _within_word(piece, words) if at % 2 else [Stretch(piece, False)]
+        facing = words[at // 2 : at // 2 + 1] if in_step else words
+        stretches += _within_word(piece, facing) if at % 2 else [Stretch(piece, False)]
     return _joined([*stretches, Stretch(value[_LONGEST:], False)])

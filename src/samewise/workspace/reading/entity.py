@@ -101,6 +101,11 @@ def entity_asked_for(catalog: Catalog, reference: str) -> Row:
     return catalog.rows(tables.entities.c.number, [entities[max(entities)]])[0]
 
 
+def entity_now(catalog: Catalog, reference: str) -> Row:
+    """By its id or by a record, after following any redirect."""
+    return catalog.survivor(entity_asked_for(catalog, reference))
+
+
 def golden_of(catalog: Catalog, entity: Row, claims: list[Claim]) -> dict[str, GoldenValue]:
     """The name first, and then in the order of the claims."""
     values, origins = json.loads(entity.golden or "{}"), json.loads(entity.origins or "{}")

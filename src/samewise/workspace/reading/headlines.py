@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from samewise.workspace.catalog import Catalog
+from samewise.workspace.catalog import Catalog, Row
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import narrowed
 
@@ -19,7 +19,7 @@ _SIZES = (
 )
 _TELLING = (
     "name", "birth_date", "registration_number", "website", "email", "phone", "address", "city",
-    "postcode", "country",
+    "postcode", "country", "lei", "tax_id", "national_id", "ssn", "passport", "driving_licence",
 )  # fmt: skip
 
 Value = TypeVar("Value")
@@ -37,6 +37,10 @@ class Headline:
 def telling_first(fields: Mapping[str, Value]) -> dict[str, Value]:
     """The fields that best tell entities apart, and then the others as they were."""
     return {field: fields[field] for field in (*_TELLING, *fields) if field in fields}
+
+
+def headline_of(catalog: Catalog, entity: Row | None) -> Headline | None:
+    return None if entity is None else headlines(catalog, [entity.number]).get(entity.number)
 
 
 def headlines(catalog: Catalog, entities: Iterable[int]) -> dict[int, Headline]:

@@ -152,24 +152,41 @@ def _some(catalog: Catalog, query: Query, offset: int, limit: int | None) -> Seq
     return catalog.db.execute(query.offset(offset).limit(limit)).all()
 
 
-def count_conflicts(catalog: Catalog) -> int:
-    return _count(catalog, _CONFLICTS) + _count(catalog, _DISPUTED)
+def _contested(entity: int | None) -> tuple[Query, Query]:
+    """The conflicts and the disputed shares of this entity, or of all."""
+    if entity is None:
+        return _CONFLICTS, _DISPUTED
+    own = _CONFLICTS.where(tables.conflicts.c.entity == entity)
+    return own, _DISPUTED.where(tables.disputes.c.subject == entity)
 
 
-def count_held(catalog: Catalog) -> int:
-    return _count(catalog, _HELD)
+def _held(entity: int | None) -> Query:
+    return _HELD if entity is None else _HELD.where(tables.mutations.c.entity == entity)
 
 
-def read_conflicts(catalog: Catalog, offset: int, limit: int | None) -> list[Conflict]:
+def count_conflicts(catalog: Catalog, entity: int | None = None) -> int:
+    return sum(_count(catalog, query) for query in _contested(entity))
+
+
+def count_held(catalog: Catalog, entity: int | None = None) -> int:
+    return _count(catalog, _held(entity))
+
+
+def read_conflicts(
+    catalog: Catalog, offset: int, limit: int | None, entity: int | None = None
+) -> list[Conflict]:
     """Those on fields, and then the disputed shares."""
-    rows = _some(catalog, _CONFLICTS, offset, limit)
-    passed = max(offset - _count(catalog, _CONFLICTS), 0)
-    shares = _some(catalog, _DISPUTED, passed, None if limit is None else limit - len(rows))
+    on_fields, on_shares = _contested(entity)
+    rows = _some(catalog, on_fields, offset, limit)
+    passed = max(offset - _count(catalog, on_fields), 0)
+    shares = _some(catalog, on_shares, passed, None if limit is None else limit - len(rows))
     return [_conflict(catalog, row) for row in rows] + _disputed_shares(catalog, shares)
 
 
-def read_held(catalog: Catalog, offset: int, limit: int | None) -> list[Mutation]:
-    return as_mutations(catalog, _some(catalog, _HELD, offset, limit))
+def read_held(
+    catalog: Catalog, offset: int, limit: int | None, entity: int | None = None
+) -> list[Mutation]:
+    return as_mutations(catalog, _some(catalog, _held(entity), offset, limit))
 
 
 def read_queue(catalog: Catalog, limit: int | None) -> Queue:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from samewise.schema.adjudication import KEPT
 from samewise.workspace.catalog import Catalog
+from samewise.workspace.reading.entity import entity_now
 from samewise.workspace.reading.following import Follower
 from samewise.workspace.store import bulk, tables
 from samewise.workspace.store.queries import among
@@ -45,6 +46,7 @@ class TaskFilter:
     min_score: float | None = None
     max_score: float | None = None
     reason: str = ""  # text that it holds, in any case
+    entity: str = ""  # on either side: its id, or a record's
 
 
 def _is_among(pairs: Collection[Pair]) -> pl.Expr:
@@ -74,6 +76,9 @@ class Ranked:
             number = source.number if source else -1
             has_it = (pl.col(f"{side}_sources").list.contains(number) for side in _SIDES)
             tests.append(pl.any_horizontal(has_it))
+        if wanted.entity:
+            number = entity_now(catalog, wanted.entity).number
+            tests.append(pl.any_horizontal(pl.col(f"{side}_entity") == number for side in _SIDES))
         if wanted.type:
             tests.append(pl.col("left_type") == wanted.type)
         if words := wanted.reason.strip().lower():
