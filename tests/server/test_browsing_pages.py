@@ -181,7 +181,7 @@ def test_redirects_tombstones_past_claims_and_the_log(changed, client_of, tmp_pa
         listed(f"/log?entity={retired}")
         == [str(e.event) for e in changed.log(entity=retired)][::-1]
     )
-    assert "same About Bram Quillfeather <b>A call</b> 1 effect undone" in text(client.get("/log"))
+    assert "sameAbout Bram Quillfeather<b>A call</b> 1 effect undone" in text(client.get("/log"))
 
 
 @pytest.mark.parametrize(

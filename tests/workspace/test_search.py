@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 import samewise
-from samewise.workspace.searching import Found
 from samewise.workspace import searching
+from samewise.workspace.searching import Found
 
 PEOPLE = """id,name,alias,dob,email,phone,city
 1,Zoë Quillfeather,,1971-03-04,zq@harbour.example,(415) 555-0142,Tarnwick

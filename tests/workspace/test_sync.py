@@ -17,8 +17,8 @@ from samewise.connectors.neo4j_graph import Neo4jGraph, opened_graph
 
 AUTH = "root", "test-password"
 SERVER = """
-import sys, arcadedb_embedded
-server = arcadedb_embedded.create_server("arc", root_password="test-password", config={
+import sys, arcadedb
+server = arcadedb.create_server("arc", root_password="test-password", config={
     "host": "127.0.0.1", "bolt_host": "127.0.0.1", "http_port": int(sys.argv[1]),
     "bolt_port": int(sys.argv[2]), "server_plugins": "Bolt:com.arcadedb.bolt.BoltProtocolPlugin"})
 server.start()
@@ -39,7 +39,7 @@ def free_ports(count):
 
 @pytest.fixture(scope="module")
 def bolt(peer, tmp_path_factory):
-    peer("arcadedb_embedded")
+    peer("arcadedb")
     folder, ports = tmp_path_factory.mktemp("arcade"), free_ports(2)
     command = [sys.executable, "-c", SERVER, *ports]
     with subprocess.Popen(

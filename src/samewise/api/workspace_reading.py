@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from samewise.schema.errors import InputError
 from samewise.schema.progress import COMPILING, Progress, silent
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from samewise.workspace.matching.shelves import Shelves
     from samewise.workspace.resolving.index_storage import IndexStorage
     from samewise.workspace.searching import Found
-
-Kept = TypeVar("Kept")
 
 
 def _count(value: int | None, name: str) -> int | None:
@@ -59,7 +57,7 @@ class WorkspaceReader:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def kept(self, make: Callable[..., Kept], *parts: object) -> Kept:
+    def kept[Kept](self, make: Callable[..., Kept], *parts: object) -> Kept:
         """The one that this workspace has of a cache, made on first use."""
         return cast(Kept, self._kept.get(make) or self._kept.setdefault(make, make(*parts)))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -19,8 +19,6 @@ from numba.core.types import unliteral  # type: ignore[attr-defined]
 from numba.extending import intrinsic
 
 from samewise.schema.folders import cache_folder
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled functions, and the constants that they read.
 _SOURCES = (
@@ -49,7 +47,7 @@ def _cache_folder() -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, so threads run it in parallel."""
     folder = _cache_folder()
     host_setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -59,7 +57,7 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = host_setting
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     dispatcher = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
     template_for = dispatcher.get_call_template
@@ -72,7 +70,7 @@ def helper(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that is compiled as part of its callers.
 
     Numba compiles everything a helper calls once more for that helper, so each layer above the

@@ -58,7 +58,7 @@ class Texts:
         return cls(data, offsets)
 
     @classmethod
-    def concat(cls, pieces: Sequence["Texts"]) -> Self:
+    def concat(cls, pieces: Sequence[Texts]) -> Self:
         sizes = np.concatenate([piece.sizes for piece in pieces])
         return cls(np.concatenate([piece.data for piece in pieces]), offsets_of(sizes))
 
@@ -70,7 +70,7 @@ class Texts:
         return cls(out, offsets)
 
     @classmethod
-    def of_parts(cls, parts: Sequence["Texts"], gaps: Sequence[int]) -> Self:
+    def of_parts(cls, parts: Sequence[Texts], gaps: Sequence[int]) -> Self:
         """Join the parts row by row, with `gaps[i]` part breaks before part i and a space after."""
         sizes = np.sum([part.sizes for part in parts], axis=0)
         offsets = offsets_of(sizes + sum(gaps) + len(gaps))
@@ -118,7 +118,7 @@ class Texts:
             return self
         return self.of_spans(self.data, self.offsets[:-1], np.minimum(sizes, size))
 
-    def without(self, byte: bytes) -> "Texts":
+    def without(self, byte: bytes) -> Texts:
         places = np.flatnonzero(self.data == ord(byte))
         return Texts(
             np.delete(self.data, places), self.offsets - np.searchsorted(places, self.offsets)
@@ -156,13 +156,13 @@ class Texts:
                 positions.append(found)
         return self.owners(np.sort(np.concatenate(positions)))
 
-    def replaced(self, indices: Longs, strings: Iterable[str]) -> "Texts":
+    def replaced(self, indices: Longs, strings: Iterable[str]) -> Texts:
         """A copy with other strings at these indices."""
         choice = np.arange(len(self))
         choice[indices] = len(self) + np.arange(len(indices))
         return Texts.concat([self, Texts.of(strings)]).take(choice)
 
-    def in_ascii(self, transliterate: Callable[[str], str]) -> "Texts":
+    def in_ascii(self, transliterate: Callable[[str], str]) -> Texts:
         """Pass only the strings that need it through `transliterate`."""
         if self.data.max(initial=0) < 0x80:
             return self

@@ -8,12 +8,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 
 class _Cores:
@@ -76,12 +73,14 @@ class _Map:
         return self._results
 
 
-def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+def in_parallel[Item, Output](
+    work: Callable[[Item], Output], items: Iterable[Item]
+) -> list[Output]:
     """Map `work` over `items`, keeping their order. The earliest item's error is raised."""
     return list(map(work, items)) if _IS_ALONE.get() else _Map(work, items).run()
 
 
-def alone(work: Callable[[Item], Output]) -> Callable[[Item], Output]:
+def alone[Item, Output](work: Callable[[Item], Output]) -> Callable[[Item], Output]:
     """The same work without helpers. For small jobs, starting a thread costs more than it saves."""
 
     def run(item: Item) -> Output:
@@ -94,7 +93,9 @@ def alone(work: Callable[[Item], Output]) -> Callable[[Item], Output]:
     return run
 
 
-def both(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
+def both[Item, Output](
+    first: Callable[[], Item], second: Callable[[], Output]
+) -> tuple[Item, Output]:
     """Run two things at once. The caller's thread takes the first."""
     tasks: list[Callable[[], Any]] = [first, second]
     one, two = in_parallel(lambda task: task(), tasks)

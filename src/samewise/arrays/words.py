@@ -185,7 +185,7 @@ class Words:
         reached: Mask = latest == self.owner
         return reached
 
-    def take(self, indices: Longs) -> "Words":
+    def take(self, indices: Longs) -> Words:
         columns: tuple[Any, ...] = (
             self.owner,
             self.start,
@@ -196,10 +196,10 @@ class Words:
         )
         return Words(self.count, self.text, *[column.take(indices) for column in columns])
 
-    def keep(self, mask: Mask) -> "Words":
+    def keep(self, mask: Mask) -> Words:
         return self if np.count_nonzero(mask) == len(mask) else self.take(mask.nonzero()[0])
 
-    def drop_unless_all(self, mask: Mask) -> "Words":
+    def drop_unless_all(self, mask: Mask) -> Words:
         """Drop the masked words, except from values that would be left with none."""
         return self.keep(~(mask & self.beside(~mask))) if np.count_nonzero(mask) else self
 
@@ -208,14 +208,14 @@ class Words:
             self, start=start, size=size, hash=hash_spans(self.text, start, start + size)
         )
 
-    def end_to_end(self) -> "Words":
+    def end_to_end(self) -> Words:
         packed = Texts.of_spans(self.text, self.start, self.size)
         return Words(
             self.count, packed.data, self.owner, packed.offsets[:-1], self.size, self.hash,
             self.flags, self.part,
         )  # fmt: skip
 
-    def glued(self, mask: Mask) -> "Words":
+    def glued(self, mask: Mask) -> Words:
         """Join each masked word to the word before it, where they touch in the text."""
         if not np.count_nonzero(mask):
             return self
@@ -225,7 +225,7 @@ class Words:
         words = replace(self.take(heads), flags=np.bitwise_or.reduceat(self.flags, heads))
         return words.resized(words.start, np.add.reduceat(self.size, heads))
 
-    def respelled(self, choice: Ints, spellings: "Words") -> Self:
+    def respelled(self, choice: Ints, spellings: Words) -> Self:
         """Replace each word whose `choice` is not negative with that word of `spellings`."""
         changed = (choice >= 0).nonzero()[0]
         if not len(changed):
@@ -237,7 +237,7 @@ class Words:
         text = np.concatenate([self.text, spellings.text])
         return replace(self, text=text, start=start, size=size, hash=hashes)
 
-    def values_at(self, choice: Ints | Longs) -> "Words":
+    def values_at(self, choice: Ints | Longs) -> Words:
         """A value for each `choice`: that one of these, or an empty one for -1."""
         sizes = np.bincount(self.owner, minlength=self.count + 1)
         firsts, sizes = offsets_of(sizes)[:-1].take(choice), sizes.take(choice)

@@ -114,7 +114,7 @@ def resolve(
 
 def _resolved(
     files: list[Path] | None, db: str | None, options: dict[str, Any]
-) -> "AbstractContextManager[samewise.Result | samewise.Workspace]":
+) -> AbstractContextManager[samewise.Result | samewise.Workspace]:
     from samewise.cli.terminal import ProgressLines
 
     db = db if db or files else os.environ.get("SAMEWISE_DB", DEFAULT_DB)

@@ -79,7 +79,7 @@ def successors(
 
 def _saved(
     results: Path | None, db: str | None, verdict: str | None = None, **filters: Any
-) -> "Leads":
+) -> Leads:
     if (results is None) == (db is None):
         raise typer.BadParameter("give either the folder of a sweep or --db")
     if db is not None:

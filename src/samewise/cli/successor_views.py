@@ -86,7 +86,7 @@ def print_saved(found: Leads, out: Path | None, limit: int | None, as_json: bool
     _print_ending(f"Leads: {len(found):,}.", out)
 
 
-def print_fetched(files: list["Fetched"], as_json: bool) -> None:
+def print_fetched(files: list[Fetched], as_json: bool) -> None:
     if as_json:
         print(json.dumps(list(map(asdict, files)), indent=2))
         return
@@ -96,7 +96,7 @@ def print_fetched(files: list["Fetched"], as_json: bool) -> None:
     )
 
 
-def print_suggested(found: "Suggested", file: Path) -> None:
+def print_suggested(found: Suggested, file: Path) -> None:
     calls = found.llm
     if calls.dry_run:
         say_lines(

@@ -21,13 +21,11 @@ Mutation = Annotated[int, typer.Argument(help="Its number in `queue`.")]
 _LATEST_EVENTS = 50
 
 
-def _open(db: str, user: str | None = None) -> "Workspace":
+def _open(db: str, user: str | None = None) -> Workspace:
     return samewise.Workspace(db, user=user, progress=ProgressLines())
 
 
-def _change(
-    db: str, user: str | None, as_json: bool, act: Callable[["Workspace"], "Report"]
-) -> None:
+def _change(db: str, user: str | None, as_json: bool, act: Callable[[Workspace], Report]) -> None:
     with _open(db, user) as workspace:
         report = act(workspace)
     from samewise.cli import printing, workspace_views
@@ -62,7 +60,7 @@ def load(
     Example: samewise load customers_0102.csv --source customers --db crm.db
     """
 
-    def act(workspace: "Workspace") -> "Report":
+    def act(workspace: Workspace) -> Report:
         return workspace.load(
             *files, source=source, replace=replace, confirm=confirm, dry_run=dry_run,
             preset=preset, config=config, why=why,

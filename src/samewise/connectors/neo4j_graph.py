@@ -21,7 +21,7 @@ _RETRY_SECONDS = 20
 class Neo4jGraph:
     """Touches only the nodes of one workspace, and its own types of edges."""
 
-    def __init__(self, driver: "neo4j.Driver", database: str | None, workspace: str) -> None:
+    def __init__(self, driver: neo4j.Driver, database: str | None, workspace: str) -> None:
         self._driver, self._database, self._workspace = driver, database, workspace
 
     def _run(self, query: str, **parameters: Any) -> list[Any]:

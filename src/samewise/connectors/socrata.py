@@ -56,7 +56,7 @@ def _resumed(part: Path, note: Path, fresh: _Position) -> _Position:
     try:
         position = _Position(**json.loads(note.read_text(encoding="utf-8")))
         is_usable = position.source == fresh.source and position.size <= part.stat().st_size
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return fresh
     return position if is_usable else fresh
 

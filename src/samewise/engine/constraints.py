@@ -43,7 +43,7 @@ class Constraints:
     def declared(self) -> Ints:
         return np.concatenate([self.same, self.same_id, self.alongside])
 
-    def renumbered(self, new_number: Callable[[Ints], Ints]) -> "Constraints":
+    def renumbered(self, new_number: Callable[[Ints], Ints]) -> Constraints:
         """Pairs with an end that is numbered -1 are left out."""
 
         def moved(pairs: Ints) -> Ints:

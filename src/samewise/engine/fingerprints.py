@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -22,9 +22,6 @@ from samewise.fields.encoded import Encoded, EncodedSlot
 from samewise.fields.keys import RARE_WORDS, Key
 from samewise.fields.kind import NAME, SITE
 
-Name = TypeVar("Name")
-Hashes = TypeVar("Hashes", Ints, Longs)
-
 
 @dataclass(frozen=True)
 class Fingerprints:
@@ -38,16 +35,16 @@ class Fingerprints:
     sites: dict[str, Ints]
     limits: dict[str, int]  # for each slot of `marks`
 
-    def keep(self, mask: Mask) -> "Fingerprints":
-        def cut(columns: dict[Name, Ints]) -> dict[Name, Ints]:
+    def keep(self, mask: Mask) -> Fingerprints:
+        def cut[Name](columns: dict[Name, Ints]) -> dict[Name, Ints]:
             return {name: column.compress(mask, axis=-1) for name, column in columns.items()}
 
         own = self.record[mask], self.name[mask], self.order[mask]
         return Fingerprints(*own, cut(self.keys), cut(self.marks), cut(self.sites), self.limits)
 
     @classmethod
-    def joined(cls, parts: Sequence["Fingerprints"]) -> Self:
-        def join(columns_of: Callable[[Fingerprints], dict[Name, Ints]]) -> dict[Name, Ints]:
+    def joined(cls, parts: Sequence[Fingerprints]) -> Self:
+        def join[Name](columns_of: Callable[[Fingerprints], dict[Name, Ints]]) -> dict[Name, Ints]:
             shapes = {n: c.shape[:-1] for part in parts for n, c in columns_of(part).items()}
 
             def column(name: Name) -> Ints:
@@ -142,7 +139,7 @@ def _holding(column: Ints | Longs, sought: Ints | Longs) -> tuple[Longs, Longs]:
     return rows, codes.take(rows).astype(np.int64)
 
 
-def _recounted(earlier: Hashes, counted: Hashes, now: Hashes) -> Hashes:
+def _recounted[Hashes: (Ints, Longs)](earlier: Hashes, counted: Hashes, now: Hashes) -> Hashes:
     """`earlier`, in which those that were `counted` again give way to `now`."""
     kept = np.setdiff1d(earlier, counted.take(_holding(counted, earlier)[0]))
     return np.union1d(kept, now)

@@ -180,7 +180,7 @@ def fit(packed: Packed, counts: list[Counts], examples: Examples, merge_at: int)
             related=np.where(varies[:, None], _blend(built_in.related, seen_kin), built_in.related),
             same_per_related=np.log2(all_same / (np.bincount(is_near, kin, 2) + _PRIOR_RELATIVES)),
             namesakes=_namesakes(packed, weights, findings, estimate.namesakes),
-            same_pairs=same[unlabelled].sum() * stride,
+            same_pairs=float(same[unlabelled].sum() * stride),
         )
         earlier, weights = weights, weights_for(packed, counts, estimate, merge_at)
         if round_number > 2 and _has_settled(earlier, weights):

@@ -20,7 +20,7 @@ class Lists(NamedTuple):
     items: Ints
 
     @classmethod
-    def of(cls, owners: Ints | Longs, items: Ints | Longs, owner_count: int) -> "Lists":
+    def of(cls, owners: Ints | Longs, items: Ints | Longs, owner_count: int) -> Lists:
         """Each list sorted, and without repeats."""
         entries = owners.astype(np.int64) << 32 | items
         entries.sort()

@@ -27,7 +27,7 @@ class Estimate:
     same_pairs: float = 0.0  # among all candidates
 
     @classmethod
-    def built_in(cls, packed: Packed) -> "Estimate":
+    def built_in(cls, packed: Packed) -> Estimate:
         priors = [slot.prior for slot in packed.slots]
         return cls(
             np.array([prior.match for prior in priors]).reshape(-1, MISSING),

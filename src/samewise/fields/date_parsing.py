@@ -81,7 +81,7 @@ def checked(year_digits: str, month: int, day: int, latest: dt.date) -> Date | N
         return None
     try:
         dt.date(year, month or 1, day or 1)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return year, month, day if month else 0
 

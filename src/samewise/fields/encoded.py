@@ -38,13 +38,13 @@ class EncodedSlot:
     @classmethod
     def of(
         cls, entity_type: EntityType, field: str, kind: str, place: int, values: range
-    ) -> "EncodedSlot":
+    ) -> EncodedSlot:
         slot = KINDS[kind].slots[place]
         prior = slot.prior(entity_type)
         assert prior
         return cls(field, kind, slot, prior, values)
 
-    def holding(self, values: range) -> "EncodedSlot":
+    def holding(self, values: range) -> EncodedSlot:
         return EncodedSlot(self.field, self.kind, self.slot, self.prior, values)
 
     @property

@@ -39,7 +39,9 @@ def _countries(cells: Texts, column: Column, *, with_subdivision: bool) -> Words
         part = with_subdivision and _SUBDIVISION.fullmatch(cell)
         return f"{country} {part[1] if part else ''}" if country else cell
 
-    return Words.of(map(spelled, cells.strings(), COUNTRY.clean(cells, column)[0].strings()))
+    return Words.of(
+        map(spelled, cells.strings(), COUNTRY.clean(cells, column)[0].strings(), strict=True)
+    )
 
 
 def _numbered_signs(text: str) -> str:

@@ -137,7 +137,7 @@ class Separator(NamedTuple):
     pattern: re.Pattern[str]
 
     @classmethod
-    def any_of(cls, characters: str) -> "Separator":
+    def any_of(cls, characters: str) -> Separator:
         markers = tuple(character.encode() for character in characters)
         return cls(markers, re.compile(f"[{re.escape(characters)}]"))
 

@@ -22,7 +22,7 @@ class Vocabulary:
     scopes: Longs  # [qualifier, value]: hashes of a number's jurisdiction and scheme, or 0
 
     @classmethod
-    def of(cls, setting: Value, pieces: list[Store]) -> "Vocabulary":
+    def of(cls, setting: Value, pieces: list[Store]) -> Vocabulary:
         if not pieces:
             return cls(setting, Texts.of([]), np.empty((0, 0), np.int64))
         store = Store.joined(pieces)
@@ -34,10 +34,10 @@ class Vocabulary:
         return cls(setting, words.keep(~words.has(JURISDICTION | SCHEME)).texts(), scopes)
 
     @classmethod
-    def scoped(cls, setting: Value, texts: Texts, scopes: Longs) -> "Vocabulary":
+    def scoped(cls, setting: Value, texts: Texts, scopes: Longs) -> Vocabulary:
         return cls(setting, texts, scopes if scopes.any() else scopes[:0])
 
-    def take(self, forms: Ints) -> "Vocabulary":
+    def take(self, forms: Ints) -> Vocabulary:
         return Vocabulary(self.setting, self.texts.take(forms), self.scopes.take(forms, axis=1))
 
     @cached_property
@@ -80,5 +80,5 @@ class Ruled(NamedTuple):
         forms = self.vocabularies[name].series if texts is None else texts
         return forms.gather(pl.Series(self.columns[name]).replace(-1, None))
 
-    def take(self, rows: Longs | Ints) -> "Ruled":
+    def take(self, rows: Longs | Ints) -> Ruled:
         return self._replace(columns={n: own.take(rows) for n, own in self.columns.items()})

@@ -30,7 +30,7 @@ class Plan(NamedTuple):
     ruled: list[tuple[list[str], list[Feed]]]
 
     @classmethod
-    def of(cls, source: Source, settings: Settings, entity_type: EntityType) -> "Plan":
+    def of(cls, source: Source, settings: Settings, entity_type: EntityType) -> Plan:
         policy = settings.policy_for(entity_type)
         ruled = [
             (names, feeds)
@@ -62,7 +62,7 @@ def _clean(
     of_slots = [np.concatenate(own) for own in zip(*hashes, strict=True)]
     batches = (dict(enumerate(own)) for own in zip(*cleaned, strict=True))
     record, item, origins = np.concatenate(given, axis=1, dtype=np.int32)
-    values = list(map(number_values, feeds[0].kind.slots, batches, of_slots))
+    values = list(map(number_values, feeds[0].kind.slots, batches, of_slots, strict=True))
     return Given(record, item, origins, item_hashes(of_slots)), values
 
 

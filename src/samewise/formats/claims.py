@@ -52,7 +52,7 @@ class Claims:
         """For each claim: its column really holds this field, and does not only stand in."""
         return np.array([not origin.feed.stands_in for origin in self.origins]).take(self.origin)
 
-    def keep(self, mask: Mask) -> "Claims":
+    def keep(self, mask: Mask) -> Claims:
         at = np.flatnonzero(mask)
         return replace(
             self,
@@ -178,7 +178,7 @@ def collect_claims(
     words = [dict(enumerate(batch.words[at] for batch in batches)) for at in range(len(slots))]
     hashes = [np.concatenate([batch.hashes[at] for batch in batches]) for at in range(len(slots))]
     del parts, part, batches  # so that each batch's words can go once they are stored
-    return claims, list(map(number_values, slots, words, hashes))
+    return claims, list(map(number_values, slots, words, hashes, strict=True))
 
 
 def fields_of(

@@ -30,7 +30,7 @@ class Cells:
     placeholders: dict[str, int]
 
     @classmethod
-    def of(cls, series: pl.Series) -> tuple["Cells", Longs]:
+    def of(cls, series: pl.Series) -> tuple[Cells, Longs]:
         """Also returns a hash of each cell together with its header."""
         texts = Texts.of_series(series)
         hashes = texts.hashes()
@@ -85,7 +85,7 @@ class Sheet:
     row_hashes: Longs
 
     @classmethod
-    def of(cls, table: Table, id_column: str | None) -> "Sheet":
+    def of(cls, table: Table, id_column: str | None) -> Sheet:
         named = [series for series in table.frame if series.name != id_column]
         row_hashes = np.zeros(len(table.frame), np.int64)
         adding = threading.Lock()

@@ -29,7 +29,7 @@ class Given(NamedTuple):
     hashes: Longs  # of each item
 
     @classmethod
-    def of(cls, claims: Claims, local: Ints) -> "Given":
+    def of(cls, claims: Claims, local: Ints) -> Given:
         is_whole = len(local) and local[-1] == len(local) - 1
         record = claims.record if is_whole else local.take(claims.record)
         return cls(record, claims.item, claims.origin, claims.items.hash)

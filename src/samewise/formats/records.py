@@ -54,7 +54,7 @@ class Records:
     def type_of(self, record: int) -> EntityType:
         return self.types[int(self.type_number[record])]
 
-    def by_row(self) -> "Records":
+    def by_row(self) -> Records:
         """Each row as a record of its own, under the id of its record."""
         record = np.concatenate(self.of_row)
         starts = offsets_of(np.array([sheet.height for sheet in self.sheets]))
@@ -64,7 +64,7 @@ class Records:
             self.types, self.type_number.take(record),
         )  # fmt: skip
 
-    def with_one_type(self, group: Ints) -> "Records":
+    def with_one_type(self, group: Ints) -> Records:
         """The records of each group take the latest of their types: company before person."""
         latest = np.zeros(len(self), np.int32)
         np.maximum.at(latest, group, self.type_number)

@@ -37,7 +37,7 @@ class Table:
     is_spreadsheet: bool = False
     places: Callable[[Sequence[int]], list[str]] = row_places  # where rows are in the file
 
-    def noting(self, note: str) -> "Table":
+    def noting(self, note: str) -> Table:
         return replace(self, notes=(*self.notes, note))
 
 

@@ -4,14 +4,12 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import Generic
 
-from samewise.schema.adjudication import Kept
 from samewise.schema.errors import OutputError
 from samewise.schema.folders import cache_folder
 
 
-class FileCache(Generic[Kept]):
+class FileCache[Kept]:
     """Holds dataclasses, which `make` builds again from their fields."""
 
     def __init__(self, db: sqlite3.Connection, make: Callable[..., Kept]) -> None:
@@ -26,7 +24,7 @@ class FileCache(Generic[Kept]):
 
 
 @contextmanager
-def file_cache(make: Callable[..., Kept]) -> Iterator[FileCache[Kept]]:
+def file_cache[Kept](make: Callable[..., Kept]) -> Iterator[FileCache[Kept]]:
     """Only its owner may read it, since the reasoning quotes records."""
     path = cache_folder() / "llm_answers.db"
     try:

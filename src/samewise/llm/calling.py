@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from importlib.util import find_spec
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -18,13 +18,10 @@ from samewise.schema.errors import SettingsError
 from samewise.schema.progress import Progress
 from samewise.schema.settings import Llm
 
-Form = TypeVar("Form", bound=BaseModel)
-Kept = TypeVar("Kept")
-
 _FAILURES_IN_A_ROW = 20  # then the service is down or the key is wrong, and the rest can wait
 
 
-class Prompt(NamedTuple, Generic[Form]):
+class Prompt[Form: BaseModel](NamedTuple):
     instructions: str
     form: type[Form]  # of the reply
     version: str
@@ -37,7 +34,7 @@ def as_data(tag: str, content: object) -> str:
     return f"<{tag}>\n{data}\n</{tag}>"
 
 
-def _as_they_come(
+def _as_they_come[Form: BaseModel](
     ask: Callable[[str], Form | str], messages: dict[str, str], at_once: int
 ) -> Iterator[tuple[str, Form | str]]:
     waiting, running, failures = iter(messages.items()), dict[Future[Form | str], str](), 0
@@ -52,7 +49,7 @@ def _as_they_come(
                 yield running.pop(call), call.result()
 
 
-class Caller(Generic[Form]):
+class Caller[Form: BaseModel]:
     """Raises at once if it could not make a call, so that no work is done in vain."""
 
     def __init__(
@@ -76,7 +73,7 @@ class Caller(Generic[Form]):
         asked = self._settings.model, server, self._prompt.version, message
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
-    def _call(
+    def _call[Kept](
         self, messages: dict[str, str], cache: Cache[Kept], keep: Callable[[Form], Kept]
     ) -> Counter[str]:
         """Answers go into the cache as they come. Returns "" for each, and each failure's cause."""
@@ -92,7 +89,7 @@ class Caller(Generic[Form]):
                     outcomes[found if isinstance(found, str) else ""] += 1
         return outcomes
 
-    def consult(
+    def consult[Kept](
         self, messages: Sequence[str], cache: Cache[Kept], keep: Callable[[Form], Kept]
     ) -> tuple[list[Kept | None], Consultation]:
         """Earlier messages come first in the budget. A dry run gives no answers."""

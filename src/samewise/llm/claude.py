@@ -1,10 +1,8 @@
 """One question to Claude, through the official SDK."""
 
-from typing import Generic
-
 import anthropic
+from pydantic import BaseModel
 
-from samewise.llm.calling import Form
 from samewise.schema.errors import SettingsError
 from samewise.schema.settings import Llm
 
@@ -16,7 +14,7 @@ _STOPS = {
 }
 
 
-class Claude(Generic[Form]):
+class Claude[Form: BaseModel]:
     """The SDK's retries are off, so that each call counts against the budget."""
 
     def __init__(self, settings: Llm, instructions: str, form: type[Form]) -> None:

@@ -71,6 +71,6 @@ def links_of(holdings: pl.DataFrame) -> pl.DataFrame:
         rights_low, np.where(follows, high * scale, rights_high)
     )
     return links.with_columns(
-        *map(pl.Series, FIGURE_NAMES, (low, rights_low, high, rights_high)),
+        *map(pl.Series, FIGURE_NAMES, (low, rights_low, high, rights_high), strict=True),
         is_bare_declaration=pl.col("is_declared") & ~pl.col("has_figure"),
     )

@@ -71,7 +71,7 @@ def _search_batch(graph: Graph, companies: Ints, rules: Rules) -> Results:
     kinds = layout.OWNER, layout.PATH, np.dtype(np.int32), layout.FINDING
     room = np.array([16, 32, 128, 32]) * (len(companies) + 1_000)
     while True:
-        tables: list[Table] = list(map(np.empty, room, kinds))
+        tables: list[Table] = list(map(np.empty, room, kinds, strict=True))
         counts = np.zeros(len(kinds), np.int64)
         search(graph, companies, rules, scratch, Found._make([*tables, counts]))
         if (counts <= room).all():

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, TypeVar
-
-Kept = TypeVar("Kept")
+from typing import NamedTuple, Protocol
 
 # What an undecided pair waits for.
 FOR_THE_LLM, FOR_A_PERSON, KEPT = "ask", "review", "kept"
@@ -50,7 +48,7 @@ class Consultation:
     dry_run: bool = False
 
 
-class Cache(Protocol[Kept]):
+class Cache[Kept](Protocol):
     """By a hash of the model and the whole prompt."""
 
     def get(self, key: str, /) -> Kept | None: ...

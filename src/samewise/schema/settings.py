@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import tomli_w
 from pydantic import Field, ValidationError, model_validator
@@ -17,7 +17,6 @@ EntityType = str
 BUILT_IN_TYPES = ("person", "company")
 Preference = Literal["recency", "agreement", "completeness"]
 IdScheme = Literal["samewise", "zavod"]
-Model = TypeVar("Model", bound=Strict)
 
 # Column kinds that are not kinds of value.
 IGNORE = "ignore"
@@ -85,7 +84,7 @@ class Source(Strict):
     references: dict[str, str] = {}  # columns of ids, with the source they point into or ""
     columns: dict[str, Column] = {}
 
-    def under(self, other: "Source") -> "Source":
+    def under(self, other: Source) -> Source:
         """These settings, except where `other` sets something."""
         changes = {name: getattr(other, name) for name in other.model_fields_set}
         if "id_from" in changes and "id" not in changes:
@@ -112,7 +111,7 @@ class Llm(Strict):
     timeout: float = Field(default=60, gt=0, le=600)
     max_tokens: int = Field(default=2000, ge=1, le=100_000)
 
-    def with_budget(self, budget: int | None) -> "Llm":
+    def with_budget(self, budget: int | None) -> Llm:
         return self if budget is None else validated(Llm, dict(self) | {"budget": budget}, "llm")
 
 
@@ -125,7 +124,7 @@ def read_toml(path: str | Path) -> dict[str, Any]:
         raise SettingsError(f"{path} is not valid TOML: {error}") from error
 
 
-def validated(model: type[Model], content: dict[str, Any], origin: str) -> Model:
+def validated[Model: Strict](model: type[Model], content: dict[str, Any], origin: str) -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
@@ -206,7 +205,7 @@ class Settings(Strict):
         return tuple(sorted({f"{prefix}-" for prefix in (*self.global_prefixes, *of_sources)}))
 
     @classmethod
-    def of(cls, config: "str | Path | Settings | None", preset: str | None = None) -> "Settings":
+    def of(cls, config: str | Path | Settings | None, preset: str | None = None) -> Settings:
         chosen = {} if preset is None else {"preset": preset}
         if not isinstance(config, Settings):
             return validated(cls, (read_toml(config) if config else {}) | chosen, str(config))
@@ -222,7 +221,7 @@ class Settings(Strict):
     def changed(self, changes: dict[str, object]) -> Self:
         return validated(type(self), {**dict(self), **changes}, "settings")
 
-    def with_tables_of(self, later: "Settings") -> Self:
+    def with_tables_of(self, later: Settings) -> Self:
         """Takes on each key that `later` sets under [llm] or [ownership]."""
         earlier, changes = (
             own.model_dump(include={"llm", "ownership"}, exclude_unset=True)

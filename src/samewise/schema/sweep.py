@@ -210,8 +210,8 @@ class SweepSettings(Strict):
 
     @classmethod
     def of(
-        cls, config: "str | Path | SweepSettings | None", preset: str | None = None
-    ) -> "SweepSettings":
+        cls, config: str | Path | SweepSettings | None, preset: str | None = None
+    ) -> SweepSettings:
         chosen = {"preset": preset} if preset else {}
         if not isinstance(config, SweepSettings):
             return validated(

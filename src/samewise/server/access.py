@@ -91,7 +91,7 @@ class Access:
                     for key in (holder.sha256, self._cookie(holder.sha256))
                 }
                 self._version = version
-        except (OSError, SettingsError):
+        except OSError, SettingsError:
             return {}
         return self._callers
 

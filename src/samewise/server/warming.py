@@ -54,7 +54,7 @@ def _warm_pages(workspace: Workspace) -> None:
             workspace.kept(Comparisons).of(catalog, workspace.index, task)
 
 
-def _app(workspace: Workspace, access: Access) -> "FastAPI":
+def _app(workspace: Workspace, access: Access) -> FastAPI:
     from samewise.server.app import create_app
     from samewise.server.pages.rendering import TEMPLATES
 
@@ -67,7 +67,7 @@ def _app(workspace: Workspace, access: Access) -> "FastAPI":
 
 
 @contextmanager
-def warmed_app(workspace: Workspace, access: Access, progress: Progress) -> Iterator["FastAPI"]:
+def warmed_app(workspace: Workspace, access: Access, progress: Progress) -> Iterator[FastAPI]:
     """Only searches need the words, so the server does not wait for the last of those."""
     progress("Opening the workspace")
     with ThreadPoolExecutor(1) as aside:

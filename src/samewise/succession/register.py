@@ -39,7 +39,7 @@ class _Targets(NamedTuple):
     day: Ints
 
     @classmethod
-    def of(cls, hashes: Longs, company: Ints, day: Ints) -> "_Targets":
+    def of(cls, hashes: Longs, company: Ints, day: Ints) -> _Targets:
         filled = np.flatnonzero(hashes)
         keys = distinct(hashes.take(filled))
         firsts = filled.take(keys.firsts)

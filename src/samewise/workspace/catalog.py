@@ -51,7 +51,7 @@ class Catalog:
     sources: dict[int, StoredSource]
 
     @classmethod
-    def read(cls, db: sa.Connection) -> "Catalog":
+    def read(cls, db: sa.Connection) -> Catalog:
         rows = db.execute(in_key_order(tables.sources))
         sources = {
             row.number: StoredSource(*row)._replace(

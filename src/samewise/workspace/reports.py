@@ -56,15 +56,15 @@ class Report:
     llm: Consultation | None = None
     stored: dict[str, str] = field(default_factory=dict)  # from `store`: each record's entity
 
-    def of_load(self, sources: list[SourceReport], dry_run: bool) -> "Report":
+    def of_load(self, sources: list[SourceReport], dry_run: bool) -> Report:
         event = None if dry_run else self.event
         return replace(self, event=event, sources=tuple(sources), dry_run=dry_run)
 
-    def warning(self, message: str) -> "Report":
+    def warning(self, message: str) -> Report:
         return replace(self, warnings=(*self.warnings, message))
 
 
-def report_of(op: "Operation", refitted: bool = False) -> Report:
+def report_of(op: Operation, refitted: bool = False) -> Report:
     events = tables.events.c
     if not op.catalog.rows(events.number, [op.number]):
         return Report(None, warnings=tuple(op.warnings))

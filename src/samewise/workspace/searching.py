@@ -35,7 +35,7 @@ class _Corpus:
     outdated: pl.Series  # entities whose `earlier` lines no longer count
 
     @classmethod
-    def of(cls, layouts: dict[int, Layout], lines: pl.DataFrame) -> "_Corpus":
+    def of(cls, layouts: dict[int, Layout], lines: pl.DataFrame) -> _Corpus:
         return cls(layouts, lines, LINES.to_frame(), pl.Series(dtype=pl.Int32))
 
     def matching(self, words: list[str]) -> pl.DataFrame:

@@ -36,7 +36,7 @@ class Keyed(NamedTuple):
     sketches: Longs
 
     @classmethod
-    def of(cls, encoded: Encoded, model: Model) -> "Keyed":
+    def of(cls, encoded: Encoded, model: Model) -> Keyed:
         sketches, of_names = np.zeros(len(encoded.record_of_row), np.int64), {WHOLE_NAME}
         for slot, cells in zip(encoded.slots, encoded.columns, strict=True):
             if slot.prior.role & NAME:

@@ -80,7 +80,7 @@ class Store(NamedTuple):
     nicknames: Longs = np.empty(0, np.int64)  # see NicknamePairs
 
     @classmethod
-    def of(cls, words: Words, prior_bits: Floats) -> "Store":
+    def of(cls, words: Words, prior_bits: Floats) -> Store:
         """The words must lie end to end, and no value may be empty."""
         store = cls(words.text, np.zeros(len(words), WORD), np.zeros(words.count, VALUE))
         _fill_tables(
@@ -90,7 +90,7 @@ class Store(NamedTuple):
         return store
 
     @classmethod
-    def joined(cls, pieces: list["Store"]) -> "Store":
+    def joined(cls, pieces: list[Store]) -> Store:
         """Lets go of each of `pieces` in turn, to spare memory."""
         starts = [(0, 0, 0)]
         for piece in pieces:

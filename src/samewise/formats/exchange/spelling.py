@@ -58,7 +58,7 @@ def spelled(texts: list[str], countries: list[str | None], feed: Feed) -> list[s
     if kind in ("birth_date", "date"):
         return [_date(text, feed) for text in texts]
     if kind == "phone":
-        return list(map(_phone, texts, countries))
+        return list(map(_phone, texts, countries, strict=True))
     if kind == "email":
         return [found and found[0] for found in map(_EMAIL.search, texts)]
     if kind == "website":

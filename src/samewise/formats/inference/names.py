@@ -31,11 +31,11 @@ class NameMix(NamedTuple):
     could_be_personal: int = 0
 
     @classmethod
-    def of(cls, guesses: Sequence[Guess]) -> "NameMix":
+    def of(cls, guesses: Sequence[Guess]) -> NameMix:
         return cls(*map(sum, zip(cls(), *map(cls._of_one, guesses), strict=True)))
 
     @classmethod
-    def _of_one(cls, guess: Guess) -> "NameMix":
+    def _of_one(cls, guess: Guess) -> NameMix:
         words = guess.sample.words
         corporate, formed = looks_corporate(words), has_legal_form(words) & ~looks_personal(words)
         if 2 * formed.sum() >= words.count:  # so many people's initials would not spell one

@@ -28,7 +28,7 @@ def _fits_date_part(guess: Guess, part: str) -> bool:
 def _join_date_parts(guesses: list[Guess]) -> None:
     for trio in zip(guesses, guesses[1:], guesses[2:], strict=False):
         for order in permutations(_DATE_PARTS):
-            if all(map(_fits_date_part, trio, order)):
+            if all(map(_fits_date_part, trio, order, strict=True)):
                 for guess, part in zip(trio, order, strict=True):
                     guess.become("date", part, field_name(trio[order.index("year")].header))
                 break

@@ -72,7 +72,7 @@ def place_text(place: int) -> str:
     return f"line {place:,}" if place > 0 else f"item {-place:,}"
 
 
-def _rows(objects: Iterator[Placed], origin: str, places: "array[int]") -> Iterator[dict[str, str]]:
+def _rows(objects: Iterator[Placed], origin: str, places: array[int]) -> Iterator[dict[str, str]]:
     for place, item in objects:
         try:
             row = item if set(map(type, item.values())) <= _FLAT else _flat_row(item)

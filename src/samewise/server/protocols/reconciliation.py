@@ -1,7 +1,7 @@
 """The reconciliation API 0.2, which OpenRefine speaks. No JSONP: any website could read it."""
 
 from importlib.metadata import version
-from typing import Annotated, TypeVar
+from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
@@ -29,7 +29,6 @@ from samewise.workspace.reading.identifying import live_entities
 
 router = APIRouter(prefix="/reconcile", tags=["reconciliation"])
 
-Parsed = TypeVar("Parsed")
 Answer = models.Manifest | models.Extension | dict[str, models.Candidates]
 Words = Annotated[str, Query(max_length=MAX_TEXT)]
 Cursor = Annotated[int, Query(ge=0, le=MAX_NUMBER, description="How many to skip")]
@@ -41,7 +40,7 @@ _SUGGESTIONS, _PREVIEW_SIZE = 10, {"width": 420, "height": 280}
 _STATED_BATCH = MAX_BATCH_MATCHES // MAX_MATCHES  # any limit is allowed for this many
 
 
-def _parsed(shape: TypeAdapter[Parsed], text: str) -> Parsed:
+def _parsed[Parsed](shape: TypeAdapter[Parsed], text: str) -> Parsed:
     try:
         return shape.validate_json(text)
     except ValidationError as error:

@@ -80,7 +80,7 @@ def reconciled(workspace: Workspace, batch: models.Batch) -> dict[str, models.Ca
         [_identified(entities[meant[text]])] if text in meant else own.matches
         for text, own in zip(texts, found, strict=True)
     )
-    results = zip(batch, map(_candidates, matches, limits), strict=True)
+    results = zip(batch, map(_candidates, matches, limits, strict=True), strict=True)
     return {key: {"result": candidates} for key, candidates in results}
 
 

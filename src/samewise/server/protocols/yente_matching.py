@@ -152,5 +152,5 @@ def responses(
             "ignored": [name for name in properties if reader.header(name) in own.ignored],
         }
 
-    answers = map(response, examples.values(), given, asked, found)
+    answers = map(response, examples.values(), given, asked, found, strict=True)
     return dict(zip(examples, answers, strict=True))

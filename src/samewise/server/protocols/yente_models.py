@@ -45,7 +45,7 @@ class YenteEntity(TypedDict):
     id: str
     caption: str
     schema: str
-    properties: dict[str, list["str | YenteEntity"]]
+    properties: dict[str, list[str | YenteEntity]]
     datasets: list[str]
     referents: list[str]
     target: bool

@@ -33,10 +33,10 @@ class Findings(NamedTuple):
     holders: Ints  # how many companies have what agrees
     note: Ints  # an index into the measure's notes
 
-    def take(self, chosen: Longs) -> "Findings":
+    def take(self, chosen: Longs) -> Findings:
         return Findings._make(array.take(chosen) for array in self)
 
-    def best(self) -> "Findings":
+    def best(self) -> Findings:
         """One for each pair, if it scores. The choice among equals depends on content alone."""
         merit = np.where(self.score > 0, (self.score * (1 << 40)).astype(np.int64), -1)
         winners = highest(merit, np.ascontiguousarray(self.pair), int(self.pair.max(initial=0)) + 1)

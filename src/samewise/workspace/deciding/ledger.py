@@ -20,7 +20,7 @@ class Standing(NamedTuple):
     at: int
 
     @classmethod
-    def of(cls, row: Row) -> "Standing":
+    def of(cls, row: Row) -> Standing:
         return cls(row.event, row.verdict, json.loads(row.sides), row.at)
 
     @property

@@ -36,7 +36,7 @@ class Places(NamedTuple):
     entity: Ints  # of a record that is not live, one that it once had
     source: Ints
 
-    def revised(self, catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> "Places":
+    def revised(self, catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> Places:
         """With these records read again. One long text is several times faster than rows."""
         size = next_number(catalog.db, tables.records)
         entity, source = (np.pad(own, (0, size - len(own))) for own in self)

@@ -23,6 +23,10 @@ def _plain(text: str) -> str:
     return in_words(text).lower()
 
 
+def _run_together(text: str) -> str:
+    return "".join(_WORD.findall(text))
+
+
 def _within_word(word: str, others: list[str]) -> list[Stretch]:
     closest = process.extractOne(_plain(word), others, scorer=fuzz.ratio, score_cutoff=_ALIKE)
     if closest is None:
@@ -58,11 +62,9 @@ def differences(value: str, others: list[str]) -> list[Stretch]:
     """`value` in stretches. Case, accents, punctuation and the order of words do not count."""
     start, rivals = value[:_LONGEST], [_plain(other[:_LONGEST]) for other in others]
     closest = process.extractOne(_plain(start), rivals, scorer=fuzz.token_sort_ratio)
-    if closest is None or _plain(start) in rivals:
+    if closest is None or _run_together(_plain(start)) in map(_run_together, rivals):
         return [Stretch(value, False)]
     words = _WORD.findall(closest[0])
-    if "".join(words) == "".join(_WORD.findall(_plain(start))):
-        return [Stretch(value, False)]
     stretches, in_step = [], _are_numbers_in_step(_WORD.findall(start), words)
     for at, piece in enumerate(_WORD.split(start)):
         facing = words[at // 2 : at // 2 + 1] if in_step else words

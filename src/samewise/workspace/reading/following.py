@@ -2,7 +2,6 @@
 
 import threading
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -16,10 +15,8 @@ from samewise.workspace.store.queries import among, next_number
 _MOST_EVENTS_FOLLOWED = 100_000  # after more, reading everything again is quicker
 _ENTITIES = tables.entities.c
 
-State = TypeVar("State")
 
-
-class Follower(ABC, Generic[State]):
+class Follower[State](ABC):
     """A state is never changed once it is made, so threads can share it."""
 
     def __init__(self) -> None:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -22,8 +21,6 @@ _TELLING = (
     "postcode", "country", "lei", "tax_id", "national_id", "ssn", "passport", "driving_licence",
 )  # fmt: skip
 
-Value = TypeVar("Value")
-
 
 @dataclass(frozen=True)
 class Headline:
@@ -34,7 +31,7 @@ class Headline:
     golden: dict[str, str]
 
 
-def telling_first(fields: Mapping[str, Value]) -> dict[str, Value]:
+def telling_first[Value](fields: Mapping[str, Value]) -> dict[str, Value]:
     """The fields that best tell entities apart, and then the others as they were."""
     return {field: fields[field] for field in (*_TELLING, *fields) if field in fields}
 

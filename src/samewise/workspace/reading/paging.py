@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Paged(Generic[Item]):
+class Paged[Item]:
     items: list[Item]
     total: int
     page: int  # from 1
@@ -20,7 +17,9 @@ class Paged(Generic[Item]):
         return self.first + len(self.items) - 1
 
 
-def paged(total: int, page: int, size: int, read: Callable[[int, int], list[Item]]) -> Paged[Item]:
+def paged[Item](
+    total: int, page: int, size: int, read: Callable[[int, int], list[Item]]
+) -> Paged[Item]:
     """`read` takes an offset and a limit. Lists shrink, so a page past the end is the last."""
     last_page = max(1, -(-total // size))
     page = min(max(page, 1), last_page)

@@ -69,7 +69,7 @@ class Ranked:
     def types(self) -> list[str]:
         return sorted(self.tasks["left_type"].unique())
 
-    def narrowed(self, catalog: Catalog, wanted: TaskFilter) -> "Ranked":
+    def narrowed(self, catalog: Catalog, wanted: TaskFilter) -> Ranked:
         tests = [pl.col("score").is_between(*_score_range(wanted))]
         if wanted.source:
             source = catalog.source_named(wanted.source)
@@ -85,7 +85,7 @@ class Ranked:
             tests.append(pl.col("reason").str.to_lowercase().str.contains(words, literal=True))
         return Ranked(self.tasks.filter(tests), self.ends)
 
-    def without(self, pairs: Collection[Pair]) -> "Ranked":
+    def without(self, pairs: Collection[Pair]) -> Ranked:
         return Ranked(self.tasks.filter(~_is_among(pairs)), self.ends)
 
     def among(self, pairs: Collection[Pair]) -> list[RankedTask]:

@@ -103,7 +103,7 @@ class Shelf:
             [within(self.fitted_edges, current), within(self.later_edges, marked)]
         )
 
-    def without(self, marked: Mask) -> "Shelf":
+    def without(self, marked: Mask) -> Shelf:
         fitted, later = self._rows_of(marked)
         return replace(
             self,

@@ -120,7 +120,8 @@ def _unknown(edges: Ints, known: Ints) -> Ints:
     """Each once. A pair that has come to bind counts as new."""
     codes, known_codes = (pair_codes(own) * 2 + own[:, 2] for own in (edges, known))
     codes, firsts = np.unique(codes, return_index=True)
-    return edges.take(firsts[~np.isin(codes, known_codes)], axis=0)
+    new: Ints = edges.take(firsts[~np.isin(codes, known_codes)], axis=0)
+    return new
 
 
 def resolve_opened(

@@ -31,7 +31,7 @@ _NO_JIT = "SET LOCAL jit = off"  # compiling these queries takes longer than run
 def _sqlite_engine(path: Path | None) -> sa.Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(
-            path or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         for pragma in _SQLITE_PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
@@ -44,7 +44,7 @@ def _postgres_engine(location: str) -> tuple[sa.Engine, str]:
     """Also returns its name for messages, without the password."""
     try:
         url = sa.make_url(location)
-    except (ValueError, sa.exc.ArgumentError):
+    except ValueError, sa.exc.ArgumentError:
         raise WorkspaceError("the database URL cannot be read") from None
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise WorkspaceError(
