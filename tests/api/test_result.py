@@ -35,6 +35,17 @@ def test_golden_record_takes_the_commonest_original_and_keeps_the_address_togeth
     ]
 
 
+@pytest.mark.parametrize(
+    ("street", "postcode"), [("4 Ferry Lane", None), ("9 Mint Stret", "YO1 7HH"), ("", "YO1 7HH")]
+)
+def test_a_golden_street_never_gets_the_postcode_of_another(numbered, street, postcode):
+    helen, header = "Helen Carver,1970-05-06,hc@post.example", "name,dob,email,address,postcode"
+    rows = numbered(header, *[f"{helen},9 Mint Street"] * 2, f"{helen},{street},YO1 7HH")
+    assert samewise.resolve(rows).entities["address", "postcode"].rows() == [
+        ("9 Mint Street", postcode)
+    ]
+
+
 def test_records_keep_the_input_even_where_headers_clash(frame):
     records = samewise.resolve(frame("name,source,entity\n Tarn Ltd ,web,x")).records
     assert records.columns == ["source", "id", "entity", "name", "input_source", "input_entity"]

@@ -157,3 +157,8 @@ def test_a_given_name_still_pairs_with_an_unlabelled_surname(reading):
 )
 def test_dotted_legal_forms_and_a_jurisdiction_speak_for_companies(reading, text, kind):
     assert reading(text)["name"] == kind
+
+
+def test_dates_are_no_addresses_whatever_their_header(reading):
+    found = reading("name,address changed\nTarn Ltd,01/31/13\nVoss Ltd,08/31/13\nOrla BV,01/31/13")
+    assert found["address changed"] != "address"

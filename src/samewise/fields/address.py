@@ -28,6 +28,7 @@ from samewise.schema.settings import Column
 
 _PARTS = ("whole", "number", "street", "extra", "unit")
 _ALPHABET = alphabet(skip="'`", marks="#")
+_DATE = r"(\d\d?[/.]\d\d?[/.]\d{2,4}|\d{4}-\d\d-\d\d)"
 _STREET_ENDINGS = r".*\w(strasse|str\.?|weg|platz|allee|straat|laan|gatan|vagen|vej|gade|katu)\b.*"
 
 
@@ -94,7 +95,7 @@ ADDRESS = Kind(
     field="address",
     parts=_PARTS,
     clean=_clean_street,
-    accepts=lambda sample: sample.share_matching(r"[^@]+"),
+    accepts=lambda sample: sample.share_matching(rf"(?!{_DATE}$)[^@]+"),
     recognises=_recognises_street,
     separator=Separator.any_of("|"),
     slots=(

@@ -16,6 +16,7 @@ from samewise.schema.settings import EntityType, Settings
 
 _MANY_ROWS = 50_000
 _ADDRESS_PARTS = ("city", "postcode", "region")
+_ALIKE_STREETS = 80  # percent, as with a typo or a flat's number
 
 
 def _agreement(claims: Claims, owner: Ints) -> Longs:
@@ -91,6 +92,26 @@ def _golden_address(
     }
 
 
+def _without_other_places(
+    part: Claims, winners: Longs, street: Claims, street_winners: Longs, at_street: Mask
+) -> Longs:
+    """No town or postcode is better than that of an earlier address."""
+    elsewhere, street_of = ~at_street.take(street.record), np.full(len(at_street) + 1, -1)
+    street_of[street.record[elsewhere]] = np.flatnonzero(elsewhere)
+    other = street_of.take(np.append(part.record, -1).take(winners))
+    if len(doubted := np.flatnonzero(other >= 0)):
+        from rapidfuzz import fuzz, process, utils
+
+        sides = (original_cells(street, own.take(doubted)) for own in (street_winners, other))
+        likeness = process.cpdist(
+            *(own.to_list() for own in sides),
+            scorer=fuzz.token_set_ratio,
+            processor=utils.default_process,
+        )
+        winners[doubted[likeness < _ALIKE_STREETS]] = -1
+    return winners
+
+
 def winning_claims(
     fields: list[Claims], entity_type: EntityType, entity: Ints, size: int, settings: Settings,
     changed_at: Longs | None = None,
@@ -122,14 +143,16 @@ def winning_claims(
     at_street = np.zeros(len(entity), np.bool_)
     if street is not None:
         street_winners, hashes = choose(street), street.items.hash.take(street.item)
-        at_street[street.record] = hashes == hashes.take(
-            street_winners.take(entity.take(street.record))
-        )
+        chosen = hashes.take(street_winners.take(entity.take(street.record)))
+        at_street[street.record[hashes == chosen]] = True
 
     def column(claims: Claims) -> Longs:
         if claims is street:
             return street_winners
-        return choose(claims, at_street if claims.field.name in _ADDRESS_PARTS else None)
+        if street is None or claims.field.name not in _ADDRESS_PARTS:
+            return choose(claims)
+        winners = choose(claims, at_street)
+        return _without_other_places(claims, winners, street, street_winners, at_street)
 
     return in_parallel(column, fields)
 

@@ -27,7 +27,7 @@ from samewise.server.protocols.reconciliation_answers import extended, reconcile
 from samewise.workspace.reading.headlines import headlines
 from samewise.workspace.reading.identifying import live_entities
 
-router = APIRouter(prefix="/reconcile", tags=["reconciliation"])
+router = APIRouter(prefix="/reconcile", tags=["Reconciliation"])
 
 Answer = models.Manifest | models.Extension | dict[str, models.Candidates]
 Words = Annotated[str, Query(max_length=MAX_TEXT)]
