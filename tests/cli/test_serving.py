@@ -16,7 +16,7 @@ def invoke(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_files_are_loaded_and_served_until_ctrl_c(examples, tmp_path):
+def test_files_are_loaded_and_served_until_it_is_stopped(examples, tmp_path):
     tokens = "--tokens", tmp_path / "tokens.toml"
     secret = invoke("token", "ann", *tokens, "--write").stdout.strip()
     command = sys.executable, "-m", "samewise", "serve", *examples, *tokens, "--port=0", "--json"
@@ -27,7 +27,7 @@ def test_files_are_loaded_and_served_until_ctrl_c(examples, tmp_path):
                 assert client.get("/api/queue").json()["counts"]["tasks"] == 2
                 assert client.post("/api/splits", json={"record": "customers:10"}).is_success
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(signal.SIGTERM)
     assert url.startswith("http://127.0.0.1:")
     assert server.returncode == 0
     with samewise.Workspace(tmp_path / "samewise.db") as workspace:

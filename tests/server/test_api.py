@@ -43,6 +43,49 @@ def test_a_record_is_added_found_updated_and_removed(client):
     assert (client.get(address).status_code, client.delete(address).status_code) == (404, 404)
 
 
+def test_each_value_of_a_list_counts_on_its_own(client):
+    names = ["Odalys Brenneke", "Ottilie Marwood"]
+    client.put("/api/records/customers/71", json=NEWCOMER | {"name": names})
+    rows = client.get("/api/records/customers/71").json()["rows"]
+    assert sorted(rows, key=str) == [NEWCOMER | {"name": name} for name in names]
+    assert client.get("/api/entities/customers:71").json()["golden"]["name"]["value"] in names
+    assert outcomes(client, NEWCOMER | {"name": names[1]}) == [("customers:71", "match")]
+
+
+def test_a_sources_own_id_column_must_agree(client):
+    address, record = "/api/records/partners/P-09", {"Name": "Lars Hovde"}
+    assert client.put(address, json=record | {"ID": "P-10"}).status_code == 422
+    assert list(client.put(address, json=record | {"ID": "P-09"}).json()["stored"]) == [
+        "partners:P-09"
+    ]
+
+
+def test_a_holding_is_stored_as_one_and_replaced_by_its_id(client):
+    company = client.put("/api/records/companies/c9", json={"name": "Newhaven Tools Ltd"})
+    assert company.is_success
+    for share in (60, 70):
+        holding = {"owner": "people:p1", "asset": "companies:c9", "percentage": share}
+        assert client.put("/api/records/holdings/h9", json=holding).json()["stored"] == {}
+        owners = client.get("/api/owners/companies:c9").json()["owners"]
+        assert [own["share"] for own in owners] == [share]
+    assert client.put("/api/records/holdings/h10", json={"owner": "p1"}).status_code == 422
+
+
+def test_erasing_a_record_erases_the_note_on_storing_it(client, own_workspace):
+    client.put("/api/records/customers/71", params={"why": "Odalys rang"}, json=NEWCOMER)
+    assert "Odalys rang" in client.get("/log").text
+    own_workspace.erase("customers:71")
+    assert "Odalys" not in client.get("/api/changes?limit=1000").text
+    assert "erased" in client.put("/api/records/customers/71", json=NEWCOMER).json()["warnings"][0]
+
+
+def test_nothing_is_written_to_a_file_that_was_deleted(client, tmp_path):
+    assert client.get("/readyz").is_success
+    for path in tmp_path.glob("own.db*"):
+        path.unlink()
+    assert client.put("/api/records/customers/71", json=NEWCOMER).status_code == 503
+
+
 def test_a_batch_is_stored_whole_or_not_at_all(client, own_workspace):
     before, records = own_workspace.log(), [NEWCOMER | {"id": 71}, NEWCOMER]
     assert client.post("/api/records/customers", json={"records": records}).status_code == 422

@@ -153,6 +153,8 @@ def test_a_file_that_holds_no_tokens_is_not_overwritten(write):
     [
         ("/api/match/batch", {"records": [{}] * (MAX_BATCH + 1)}, 413, "10000"),
         ("/api/match/batch", {"records": [{}] * 201, "limit": MAX_MATCHES}, 413, "100,000"),
+        ("/api/match/batch", {"records": [{"name": "a|" * 50}] * 601}, 413, "30,000"),
+        ("/api/match", {"record": {"dob": {}}}, 422, "record.dob: Input should be a valid string"),
         ("/api/match", LOOKUP | {"limit": MAX_MATCHES + 1}, 422, "500"),
         ("/api/match", {"record": {"name": ["a"] * 51}}, 413, "50"),
         ("/api/match", {"record": {f"h{n}": "a" for n in range(301)}}, 422, "300"),

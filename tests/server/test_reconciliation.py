@@ -72,7 +72,8 @@ def test_a_second_match_counts_even_beyond_the_limit(ask):
 
 
 def test_types_narrow_and_ids_and_properties_find_without_a_name(ask, ids):
-    assert not ask(**BORN, type="company") and not ask(**BORN, type="Q5")
+    assert {own["match"] for own in ask(**BORN, type="company")} == {False}  # a guessed type
+    assert not ask(**BORN, type="Q5")
     assert ask(**BORN, type=["company", "Person"], type_strict="should")[0]["id"] == ids["1"]
     assert ask(query="Tannick Marine")[0]["id"] == ids["c 1"]
     for value in (8412207.0, ["08412207"], {"id": "Q1", "name": "08412207"}):

@@ -123,6 +123,17 @@ def test_properties_reach_the_fields_of_any_source(ask, schema, properties, reco
     assert response["ignored"] == []
 
 
+@pytest.mark.parametrize(
+    "properties",
+    [
+        {"firstName": ["Xena", "Ilse"], "lastName": ["Other", "Tannick"]},
+        {"name": [f"Zed Quill {number}" for number in range(120)], "alias": ["Ilse Tannick"]},
+    ],
+)
+def test_no_name_of_a_query_is_lost(ask, properties):
+    assert [own for own, _ in found(ask(properties))].count("customers:2") == 1
+
+
 def test_what_cannot_be_compared_is_named_or_finds_nothing(ask):
     assert ask(LISTED | {"hairColor": "grey", "notes": None})["ignored"] == ["hairColor"]
     assert not ask({"name": "Dremholt Shipping"}, "Vessel")["results"]

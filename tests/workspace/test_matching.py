@@ -1,9 +1,14 @@
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 import samewise
+from samewise.engine.kernels import screening as kernels
 from samewise.workspace.resolving import index_storage
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -85,6 +90,7 @@ def test_sources_narrow_it_and_an_unknown_one_is_an_error(customers):
         {"first_name": "Bob", "surname": "Tannick", "DOB": "March 24, 1978"},
         {"Full Name": ["Rob Quill", "Dr. Robert Tannick"], "birth_date": "19780324"},
         {"name": "Роберт Танник", "dob": "1978-03-24"},
+        {"first_name": ["Robert", "Xeno"], "last_name": ["Quill", "Tannick"], "dob": "1978-03-24"},
         {"name": "R. Tannick", "email": "RTannick@post.example"},
     ],
 )
@@ -99,6 +105,9 @@ def test_headers_and_values_as_people_write_them(customers, record):
     [
         ({"shoe size": "38"}, {}, "nothing here compares with 'shoe size'"),
         ({"name": "Ilse Tannick"}, {"type": "persons"}, "no type 'persons'"),
+        ({"shoe size": "38"}, {"type": "company"}, "nothing here compares"),
+        ({"name": ""}, {}, "no value"),
+        ({"name": ["Ilse Tannick"] * 51}, {}, "at most 50"),
         ("Ilse Tannick", {}, "maps headers to values"),
     ],
 )
@@ -144,6 +153,87 @@ def test_a_name_with_a_slip_is_not_missed(held_back):
     ]
     assert missed == []
     assert sum(bool(answer.matches) for answer in answers) > 80
+
+
+@pytest.fixture(scope="module")
+def watchlist(tmp_path_factory):
+    """One column for people and companies, so that each row's type is a guess."""
+    names = [
+        "Anatol Borisovich Kvartsev", "Maria Luisa Dremholt Sentosa", "Moammar Qaddari",
+        "Helen Carver", "Tarnwick Inc.", "Ulmros Radar Ltd", "Thomas Halcott", "Orla Vessmark GmbH",
+    ]  # fmt: skip
+    with samewise.Workspace(tmp_path_factory.mktemp("db") / "list.db") as workspace:
+        workspace.load(pl.DataFrame({"id": names, "name": names}), source="list")
+        yield workspace
+
+
+@pytest.mark.parametrize(
+    ("record", "listed"),
+    [
+        ({"name": "KVARTSEV Anatol Borisovich"}, "Anatol Borisovich Kvartsev"),
+        ({"name": "Dremholt Sentosa Maria Luisa"}, "Maria Luisa Dremholt Sentosa"),
+        ({"name": "Muammar Gaddari"}, "Moammar Qaddari"),
+        ({"name": "HelenCarver"}, "Helen Carver"),
+        ({"name": "Tarnvick Inc"}, "Tarnwick Inc."),
+        ({"company_name": "Thomas Halcott"}, "Thomas Halcott"),
+        ({"name": "Ulmros Radar", "gender": "U"}, "Ulmros Radar Ltd"),
+    ],
+)
+def test_a_name_is_found_without_a_shared_word_or_the_right_type(watchlist, record, listed):
+    assert f"list:{listed}" in dict(found(watchlist, record))
+
+
+def test_in_a_large_stock_too_a_name_that_shares_no_word_is_found():
+    """Only there does a full pass depend on what the keys have found."""
+    sketches = np.arange(1, 200_001, dtype=np.int64) << 40
+    sketches[123_456] = 0b1111_1110
+    holders = kernels.Holders(np.empty(0, np.int64), sketches, np.ones(len(sketches), np.bool_))
+    asked = kernels.Asked(np.empty((1, 0), kernels.BLOCK), np.array([0xFF]), np.array([10]))
+    sizes = len(sketches), len(sketches), 128, kernels.NEAREST_NAMES
+    tally = kernels.Tally(np.zeros(sizes[0], np.uint8), *(np.empty(n, np.int32) for n in sizes))
+    kernels.find_rows(holders, asked, 1, tally, out := np.full((1, 20), -1, np.int32))
+    assert out[out >= 0].tolist() == [123_456]
+
+
+def test_a_guessed_type_hides_no_name_but_a_stated_one_does(watchlist, ws, frame):
+    (match,) = watchlist.match({"name": "Thomas Halcott"}, type="company").matches
+    assert (match.type, match.outcome) == ("person", "name_only")
+    assert match.reason.startswith("it is stored as type person")
+    ws.load(frame("id,name,type\n1,Thomas Halcott,person\n2,Tarn Ltd,company"), source="typed")
+    assert found(ws, {"name": "Thomas Halcott"}, type="company") == []
+
+
+def test_a_placeholder_rules_no_type_out(customers):
+    record = {"name": "Brindlewick Engineering Ltd"}
+    assert found(customers, record | {"dob": "n/a"}) == found(customers, record) != []
+
+
+def test_a_veto_from_another_record_than_the_one_that_fits_is_for_review(ws, people):
+    robert = "Robert,Tannick,{},rt@post.example"
+    ws.load(people("1," + robert.format("1950-01-02"), "2," + robert.format("")), source="list")
+    record = {"name": "Robert Tannick", "dob": "1981-11-23", "email": "rt@post.example"}
+    (match,) = ws.match(record).matches
+    assert (match.record, match.outcome) == ("list:2", "review")
+    assert "another brings a veto on birth_date" in match.reason
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_it_follows_a_backup_that_is_put_in_its_place(tmp_path, people, in_place):
+    path, backup = tmp_path / "a.db", tmp_path / "backup.db"
+    with samewise.Workspace(path) as workspace:
+        workspace.load(people(*LISTED[2:]), source="list")
+        shutil.copyfile(path, backup)  # it is whole, though the workspace is open
+        workspace.load(people(LISTED[0]), source="list")
+        assert found(workspace, YEVGENY) == [("list:1", "match")]
+        if in_place:
+            with closing(sqlite3.connect(backup)) as old, closing(sqlite3.connect(path)) as live:
+                old.backup(live)
+        else:
+            backup.replace(path)
+        assert (found(workspace, YEVGENY), workspace.search("tannick").total) == ([], 1)
+        workspace.store("list", [{"id": "9", "first_name": "Ida", "last_name": "Quill"}])
+    with samewise.Workspace(path) as reopened:
+        assert reopened.export().clusters["id"].sort().to_list() == ["3", "4", "9"]
 
 
 def test_a_policy_rules_on_it(ws):

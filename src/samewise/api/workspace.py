@@ -130,13 +130,17 @@ class Workspace(WorkspaceReader):
         """Add or replace records that have an `id`, as `load` does the rows of a file."""
         from samewise.schema.settings import Settings
         from samewise.workspace.loading.load import take_in
-        from samewise.workspace.loading.single_records import entity_ids, table_of
+        from samewise.workspace.loading.single_records import entity_ids, name_in_log, table_of
 
-        with self._operation(why, may_create=True) as op:
+        with self._operation(why) as op:
             table, ids = table_of(op, source, records)
             sources, changes = take_in(
                 op, [table], Settings(), [], replacing=False, confirmed=confirm, dry_run=False
             )
+            if why:
+                name_in_log(op, source, ids)
+            if sources[0].erased:
+                op.warnings.append(f"{sources[0].erased:,} left out, as they were once erased.")
             report = self._settled(op, changes).of_load(sources, dry_run=False)
             return dataclasses.replace(report, stored=entity_ids(op.catalog, source, ids))
 

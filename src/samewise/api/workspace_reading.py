@@ -1,6 +1,7 @@
 """The questions that a workspace answers. Methods import what they need, to start quickly."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -69,8 +70,9 @@ class WorkspaceReader:
 
     @contextmanager
     def snapshot(self) -> Iterator[Catalog]:
+        opened = time.monotonic()
         with self._database.reading() as db:
-            yield Catalog.read(db)
+            yield Catalog.read(db, opened)
 
     def match(
         self,

@@ -32,6 +32,9 @@ MergeProbability = Annotated[
     float | None,
     typer.Option(metavar="P", help="How likely a match must be to merge [default: 0.8]."),
 ]
+Confirm = Annotated[
+    bool, typer.Option("--confirm", "--yes", help="Go ahead with what looks like a mistake.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help="The folder for results.")]
 Db = Annotated[

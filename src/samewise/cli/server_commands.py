@@ -2,29 +2,27 @@
 
 import gc
 import json
+import signal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import samewise
-from samewise.cli.options import DEFAULT_DB, Config, Db, Json, Preset, User
+from samewise.cli.options import DEFAULT_DB, Config, Confirm, Db, Json, Preset, User
 from samewise.cli.terminal import ProgressLines, printable
 
 app = typer.Typer()
 
 
-def _load(
-    files: list[Path], db: str, user: str | None, preset: str | None, config: Path | None,
-    quietly: bool,
-) -> None:  # fmt: skip
+def _load(files: list[Path], db: str, user: str | None, quietly: bool, **options: Any) -> None:
     for path in files:
         if path.suffix == ".db":
             raise samewise.InputError(f"name a workspace with --db: samewise serve --db {path}")
         if (path / "clusters.csv").is_file():
             raise samewise.InputError(f"{path} holds results; name the files that were resolved")
     with samewise.Workspace(db, user=user, progress=ProgressLines()) as workspace:
-        report = workspace.load(*files, preset=preset, config=config)
+        report = workspace.load(*files, **options)
     if not quietly:
         from samewise.cli import workspace_views
 
@@ -56,6 +54,7 @@ def serve(
     ] = None,
     preset: Preset = None,
     config: Config = None,
+    confirm: Confirm = False,
     user: User = None,
     as_json: Json = False,
 ) -> None:
@@ -69,8 +68,9 @@ def serve(
         said = f"Open {address} to review and browse. The API is at /docs. Ctrl-C stops it."
         typer.echo(json.dumps({"url": address}) if as_json else said)
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workspace is closed
     if files:
-        _load(files, db, user, preset, config, as_json)
+        _load(files, db, user, as_json, preset=preset, config=config, confirm=confirm)
     elif preset or config:
         raise typer.BadParameter("--preset and --config go with files to load; see `rebuild`")
     samewise.serve(

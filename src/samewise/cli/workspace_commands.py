@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import samewise
-from samewise.cli.options import DEFAULT_DB, Budget, Config, Db, Files, Json, Out, Preset, User, Why
+from samewise.cli.options import (
+    DEFAULT_DB,
+    Budget,
+    Config,
+    Confirm,
+    Db,
+    Files,
+    Json,
+    Out,
+    Preset,
+    User,
+    Why,
+)
 from samewise.cli.terminal import ProgressLines
 
 if TYPE_CHECKING:
@@ -43,9 +55,7 @@ def load(
     replace: Annotated[
         bool, typer.Option("--replace", help="Remove the records that the source no longer has.")
     ] = False,
-    confirm: Annotated[
-        bool, typer.Option("--confirm", "--yes", help="Go ahead with what looks like a mistake.")
-    ] = False,
+    confirm: Confirm = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would change.")
     ] = False,

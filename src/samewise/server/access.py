@@ -2,9 +2,11 @@
 
 import hmac
 import ipaddress
+import logging
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -41,6 +43,11 @@ def _origin(address: str) -> str:
         if url.scheme in _USUAL_PORTS and url.hostname and "*" not in url.netloc:
             return f"{url.scheme}://{url.netloc.removesuffix(f':{_USUAL_PORTS[url.scheme]}')}"
     raise SettingsError(f"{address!r} is no origin; write one such as http://127.0.0.1:3333")
+
+
+@lru_cache(1)
+def _warn_once(message: str) -> None:
+    logging.getLogger("samewise").warning(message)
 
 
 class Access:
@@ -91,7 +98,8 @@ class Access:
                     for key in (holder.sha256, self._cookie(holder.sha256))
                 }
                 self._version = version
-        except OSError, SettingsError:
+        except (OSError, SettingsError) as error:
+            _warn_once(f"Nobody gets in until this is mended: {error}")
             return {}
         return self._callers
 

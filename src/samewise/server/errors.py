@@ -1,5 +1,7 @@
 """Answer what cannot be done: with a page for a browser, and with JSON for a program."""
 
+import re
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlencode
 
@@ -31,7 +33,8 @@ _MEANINGS = {
     429: "Too many changes are waiting",
     503: "The database cannot be used",
 }
-_FAULTS_SHOWN, _LONGEST_MESSAGE = 3, 1_000
+_FAULTS_READ, _FAULTS_SHOWN, _LONGEST_MESSAGE = 30, 3, 1_000
+_UNION_MEMBER = re.compile(r"constrained-|(list|dict|union|nullable|function-\w+)\[")
 
 
 class Problem(BaseModel):
@@ -47,8 +50,11 @@ def _of_validation(error: RequestValidationError) -> tuple[int, str]:
     if isinstance(error.body, bytes):
         return 422, "send JSON, with the header Content-Type: application/json"
     too_long = [fault for fault in error.errors() if fault["type"] == "too_long"]
-    faults = (too_long or error.errors())[:_FAULTS_SHOWN]
-    said = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
+    by_place: dict[str, str] = {}  # of a union's members, only the first has its say
+    for fault in too_long or error.errors()[:_FAULTS_READ]:
+        steps = takewhile(lambda step: not _UNION_MEMBER.match(step), map(str, fault["loc"]))
+        by_place.setdefault(".".join(steps), fault["msg"])
+    said = [f"{place}: {message}" for place, message in by_place.items()][:_FAULTS_SHOWN]
     return 413 if too_long else 422, "; ".join(said)
 
 

@@ -2,6 +2,7 @@
 
 MAX_BODY_BYTES = 10_000_000
 MAX_BATCH = 10_000  # records to match or to store
+MAX_BATCH_VALUES = 30_000  # each record counts once for every value of its longest list
 MAX_PAGE = 1_000  # entries of a list
 MAX_MATCHES = 500  # for one record
 MAX_BATCH_MATCHES = 100_000  # records times their limit

@@ -33,10 +33,10 @@ def read_holders(path: Path) -> dict[str, Holder]:
         return _HOLDERS.validate_python(tomllib.loads(path.read_text("utf-8-sig")))
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}; `samewise token` creates one") from error
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SettingsError(
-            f"{path} is not a file of tokens; `samewise token NAME --tokens FILE` creates one"
-        ) from error
+    except ValueError as error:
+        fault = error.errors()[0] if isinstance(error, ValidationError) else None
+        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" if fault else error
+        raise SettingsError(f"{path} is not a file of tokens ({cause})") from error
 
 
 def token(name: str, tokens: str | Path, *, write: bool = False) -> str:

@@ -49,9 +49,10 @@ class Catalog:
     db: sa.Connection
     tag: str
     sources: dict[int, StoredSource]
+    opened: float = 0  # by the monotonic clock, a moment before its snapshot was taken
 
     @classmethod
-    def read(cls, db: sa.Connection) -> Catalog:
+    def read(cls, db: sa.Connection, opened: float = 0) -> Catalog:
         rows = db.execute(in_key_order(tables.sources))
         sources = {
             row.number: StoredSource(*row)._replace(
@@ -59,7 +60,7 @@ class Catalog:
             )
             for row in rows
         }
-        return cls(db, db.scalar(_TAG) or "", sources)
+        return cls(db, db.scalar(_TAG) or "", sources, opened)
 
     def source_named(self, name: str) -> StoredSource | None:
         return next((source for source in self.sources.values() if source.name == name), None)

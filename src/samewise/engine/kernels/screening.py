@@ -24,7 +24,8 @@ MOST_FOUND = 500  # by their keys
 NEAREST_NAMES = 8  # found besides, by their spelling
 _MOST_WALKED = 2_000  # rows that one block brings in
 _MOST_SCANNED = 20_000  # rows of a block that is looked at at all, beyond its sure ones
-_LEAST_LIKENESS = 50  # percent of two names' letter pairs
+_LEAST_LIKENESS, _NEAR_ENOUGH = 40, 75  # percent of two names' letter pairs
+_ALWAYS_SCANNED, _STRETCH = 100_000, 256  # rows
 _SURE, _MOST_MERIT = 128, 127
 
 
@@ -32,6 +33,14 @@ class Holders(NamedTuple):
     entries: Longs  # sorted; a key above a row
     sketches: Longs  # of each row's name
     is_open: Mask  # for each row: it may be found
+
+
+class Asked(NamedTuple):
+    """For each row that is looked up."""
+
+    blocks: Table  # [row, key], the smallest first
+    sketches: Longs
+    room: Longs  # how many rows its keys may find
 
 
 class Tally(NamedTuple):
@@ -87,6 +96,17 @@ def _ones(bits: int) -> int:
 
 
 @helper
+def _likeness(a: int, b: int) -> int:
+    return 100 * _ones(a & b) // max(_ones(a | b), 1)
+
+
+@helper
+def _margin(a: int, b: int, to_beat: int) -> int:
+    """Positive if their likeness is above `to_beat`. It spares the division."""
+    return 100 * _ones(a & b) - (to_beat + 1) * max(_ones(a | b), 1) + 1
+
+
+@helper
 def _credit(holders: Holders, block: Row, tally: Tally, met: int) -> int:
     """Add the block's worth to its rows. Returns how many rows have been met so far."""
     size = block["size"] if block["size"] <= _MOST_SCANNED else block["sure"]
@@ -127,40 +147,70 @@ def _keep_best(tally: Tally, met: int, needed: int, out: Ints) -> int:
 
 
 @helper
-def _note_nearest(holders: Holders, block: Row, sketch: int, tally: Tally, nearest: Ints) -> None:
-    """Rows that have been chosen still have their merit, and are passed over."""
-    worst, end = tally.likeness.argmin(), block["start"] + block["size"]
+def _to_beat(tally: Tally) -> int:
+    return int(tally.likeness[tally.likeness.argmin()])
+
+
+@helper
+def _note_if_nearer(holders: Holders, row: int, sketch: int, tally: Tally, nearest: Ints) -> int:
+    """Returns the likeness to beat. Rows that have been chosen have merit, and are passed over."""
+    worst = tally.likeness.argmin()
+    if holders.is_open[row] and not tally.merit[row]:
+        tally.merit[row] = 1
+        if nearest[worst] >= 0:
+            tally.merit[nearest[worst]] = 0
+        nearest[worst], tally.likeness[worst] = row, _likeness(sketch, holders.sketches[row])
+    return _to_beat(tally)
+
+
+@helper
+def _nearest_in(holders: Holders, block: Row, sketch: int, tally: Tally, nearest: Ints) -> None:
+    to_beat, end = _to_beat(tally), block["start"] + block["size"]
     for place in range(block["start"], end):
         prefetch(holders.sketches, holders.entries[min(place + 16, end - 1)] & 0xFFFFFFFF)
         row = holders.entries[place] & 0xFFFFFFFF
-        shared, either = (
-            _ones(sketch & holders.sketches[row]),
-            _ones(sketch | holders.sketches[row]),
-        )
-        is_nearer = 100 * shared >= (tally.likeness[worst] + 1) * max(either, 1)
-        if is_nearer and holders.is_open[row] and not tally.merit[row]:
-            tally.merit[row] = 1
-            if nearest[worst] >= 0:
-                tally.merit[nearest[worst]] = 0
-            nearest[worst], tally.likeness[worst] = row, 100 * shared // either
-            worst = tally.likeness.argmin()
+        if _margin(sketch, holders.sketches[row], to_beat) > 0:
+            to_beat = _note_if_nearer(holders, row, sketch, tally, nearest)
+
+
+@helper
+def _nearest_of_all(holders: Holders, sketch: int, tally: Tally, nearest: Ints) -> None:
+    """Most stretches have no nearer row, and a loop without branches finds that out."""
+    to_beat = _to_beat(tally)
+    for start in range(0, len(holders.sketches), _STRETCH):
+        stretch, is_any_nearer = holders.sketches[start : start + _STRETCH], False
+        for place in range(len(stretch)):
+            is_any_nearer |= _margin(sketch, stretch[place], to_beat) > 0
+        for place in range(len(stretch) * is_any_nearer):
+            if _margin(sketch, stretch[place], to_beat) > 0:
+                to_beat = _note_if_nearer(holders, start + place, sketch, tally, nearest)
+
+
+@helper
+def _needs_all(holders: Holders, sketch: int, found: Ints) -> bool:
+    """A slip can spoil every key of a name. In a large stock, only a miss is worth a full pass."""
+    if sketch and len(holders.sketches) > _ALWAYS_SCANNED:
+        for row in found:
+            if row >= 0 and _likeness(sketch, holders.sketches[row]) >= _NEAR_ENOUGH:
+                return False
+    return sketch != 0
 
 
 @kernel
-def find_rows(
-    holders: Holders, blocks: Table, sketches: Longs, needed: int, tally: Tally, out: Ints
-) -> None:
-    """`blocks` are [query, key], the smallest first. Fills `out` [query, found], which is -1."""
-    for query in range(len(blocks)):
-        met = 0
-        for block in blocks[query]:
+def find_rows(holders: Holders, asked: Asked, needed: int, tally: Tally, out: Ints) -> None:
+    """Fills `out` [query, found], which is -1."""
+    for query in range(len(out)):
+        met, sketch = 0, asked.sketches[query] + 0
+        for block in asked.blocks[query]:
             met = _credit(holders, block, tally, met)
-        count = _keep_best(tally, met, needed, out[query, :MOST_FOUND])
-        nearest = out[query, count : count + NEAREST_NAMES]
+        count = _keep_best(tally, met, needed, out[query, : asked.room[query]])
+        found = out[query, : count + NEAREST_NAMES]
         tally.likeness[:] = _LEAST_LIKENESS - 1
-        for block in blocks[query]:
+        for block in asked.blocks[query]:
             if block["is_name"] and block["size"] <= _MOST_SCANNED:
-                _note_nearest(holders, block, sketches[query] + 0, tally, nearest)
-        for row in out[query, : count + NEAREST_NAMES]:
+                _nearest_in(holders, block, sketch, tally, found[count:])
+        if _needs_all(holders, sketch, found):
+            _nearest_of_all(holders, sketch, tally, found[count:])
+        for row in found:
             if row >= 0:
                 tally.merit[row] = 0

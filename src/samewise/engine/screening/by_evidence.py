@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.runs import highest
-from samewise.arrays.types import Floats, Ints, Longs, Table
+from samewise.arrays.types import Floats, Ints, Longs, Mask, Table
 from samewise.engine.kernels.evidence import Weights
 from samewise.engine.reasons import summarise
 from samewise.engine.resolution import REACH
@@ -15,6 +15,7 @@ from samewise.engine.screening.meetings import (
     LEAST_NAME_SCORE,
     MATCH,
     NAME_ONLY,
+    OF_SAME_WORDS,
     REVIEW,
     VETOED,
     Explained,
@@ -26,6 +27,8 @@ from samewise.engine.similarity import similarity_of
 from samewise.fields.compare.levels import BIT, LEVELS, MISSING
 from samewise.fields.encoded import EncodedSlot
 from samewise.fields.kind import NAME
+
+_TORN, _TORN_SCORE = "one of its records fits, but another brings a ", 0.5
 
 
 class RowsCompared(NamedTuple):
@@ -46,6 +49,10 @@ def compare_rows(met: Meetings, weights: Weights) -> RowsCompared:
     of_name = np.array([slot.field in naming for slot in packed.slots], np.bool_)
     is_name, name_score = weights.slots["role"][of_name] & NAME > 0, np.zeros(met.size)
     alike = similarity_of(packed.entity_type, is_name, findings["level"][:, of_name])
+    sketch = met.sketches.take(left)
+    alike = np.maximum(
+        alike, OF_SAME_WORDS * ((sketch == met.sketches.take(right)) & (sketch != 0))
+    )
     np.maximum.at(name_score, met.meeting.take(pair), alike)
     return RowsCompared(pair, verdicts, name_score)
 
@@ -66,19 +73,22 @@ def _compare_entities(met: Meetings, weights: Weights, kept: Longs) -> tuple[Tab
     return findings, judge(met.packed.store, weights, profiles, left, left + len(kept), findings)
 
 
-def _explain(slots: list[EncodedSlot], findings: Table, rules: Ints, chosen: Longs) -> Explained:
+def _explain(
+    slots: list[EncodedSlot], findings: Table, rules: Ints, is_torn: Mask, chosen: Longs
+) -> Explained:
     reason, labels = cache(partial(summarise, slots)), [slot.label for slot in slots]
     field = cache(lambda at, level, bits: FieldMatch(labels[at], LEVELS[level], bits / BIT, None))
     found, places = findings.take(chosen, axis=0), range(len(slots))
     return [
         (
-            reason(tuple(levels), rule),
+            _TORN * torn + reason(tuple(levels), rule),
             [field(at, levels[at], bits[at]) for at in places if levels[at] != MISSING],
         )
-        for levels, bits, rule in zip(
+        for levels, bits, rule, torn in zip(
             found["level"].tolist(),
             found["bits"].tolist(),
             rules.take(chosen).tolist(),
+            is_torn.take(chosen).tolist(),
             strict=True,
         )
     ]
@@ -96,15 +106,19 @@ def judge_by_evidence(met: Meetings, weights: Weights, review_at: int) -> Judged
     outcome = np.full(len(kept), NAME_ONLY, np.int32)
     outcome[is_plausible.take(kept) & (scores >= review_at)] = REVIEW
     outcome[is_plausible.take(kept) & (scores >= weights.merge_at)] = MATCH
-    outcome[rules >= 0] = VETOED
+    # A load forms the entity anew, so it may side with the record that fits.
+    fits_one = np.zeros(met.size, np.bool_)
+    fits_one[meeting[is_open & (of_rows["score"] >= weights.merge_at)]] = True
+    is_torn = (rules >= 0) & fits_one.take(kept)
+    outcome[rules >= 0], outcome[is_torn] = VETOED, REVIEW
     shown = (is_named.take(kept) | (outcome <= REVIEW)).nonzero()[0]
     merit = (met.is_preferred.take(pair) * 2 + is_open + 1 << 16) + of_rows["strangers"]
     kept = kept.take(shown)
     return Judged(
         pair.take(highest(merit, meeting, met.size).take(kept)),
         outcome.take(shown),
-        (probability_of(scores) * (rules < 0)).take(shown),
+        np.where(is_torn, _TORN_SCORE, probability_of(scores) * (rules < 0)).take(shown),
         name_score.take(kept),
         verdicts["strangers"].take(shown),
-        lambda chosen: _explain(met.packed.slots, findings, rules, shown.take(chosen)),
+        lambda chosen: _explain(met.packed.slots, findings, rules, is_torn, shown.take(chosen)),
     )

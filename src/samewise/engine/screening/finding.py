@@ -13,6 +13,7 @@ from samewise.engine.kernels.screening import (
     BLOCK,
     MOST_FOUND,
     NEAREST_NAMES,
+    Asked,
     Holders,
     Tally,
     add_sketches,
@@ -28,6 +29,15 @@ _SURE_OF_STRONG = 50  # holders of an email or a number; with more, it identifie
 _TOPIC_BITS = 31
 
 
+def name_sketches(encoded: Encoded) -> Longs:
+    """For each row. The order of a name's words has no bearing on it."""
+    sketches = np.zeros(len(encoded.record_of_row), np.int64)
+    for slot, cells in zip(encoded.slots, encoded.columns, strict=True):
+        if slot.prior.role & NAME:
+            add_sketches(encoded.store, cells, sketches)
+    return sketches
+
+
 class Keyed(NamedTuple):
     """Rows as a search sees them."""
 
@@ -37,11 +47,8 @@ class Keyed(NamedTuple):
 
     @classmethod
     def of(cls, encoded: Encoded, model: Model) -> Keyed:
-        sketches, of_names = np.zeros(len(encoded.record_of_row), np.int64), {WHOLE_NAME}
-        for slot, cells in zip(encoded.slots, encoded.columns, strict=True):
-            if slot.prior.role & NAME:
-                add_sketches(encoded.store, cells, sketches)
-                of_names.update(lookups_of(slot, 0))
+        sketches, names = name_sketches(encoded), (s for s in encoded.slots if s.prior.role & NAME)
+        of_names = {WHOLE_NAME, *(by for slot in names for by in lookups_of(slot, 0))}
         found = row_keys(encoded, name_hashes(encoded), model, screening=True)
         topics = {topic: at for at, topic in enumerate(dict.fromkeys(by.topic for by in found))}
         columns = [
@@ -94,15 +101,17 @@ class KeyIndex:
             sizes = len(self._sketches), len(self._sketches), 128, NEAREST_NAMES
             return Tally(np.zeros(sizes[0], np.uint8), *(np.empty(n, np.int32) for n in sizes))
 
-    def find(self, keyed: Keyed, is_open: Mask) -> tuple[Longs, Ints]:
+    def find(self, keyed: Keyed, rows_of_query: Longs, is_open: Mask) -> tuple[Longs, Ints]:
         """Pairs of a row of `keyed` and an open row of the stock.
 
         They share a rare or strong key, or keys that are rare together, or have alike names.
+        The rows of one query share its room, since each is compared with all that are found.
         """
         found = np.full((len(keyed.sketches), MOST_FOUND + NEAREST_NAMES), -1, np.int32)
         needed, tally = max(round(math.log2(self._size / self._limit)), 1), self._tally()
         holders = Holders(self._entries, self._sketches, is_open)
-        find_rows(holders, self._blocks(keyed), keyed.sketches, needed, tally, found)
+        asked = Asked(self._blocks(keyed), keyed.sketches, MOST_FOUND // rows_of_query)
+        find_rows(holders, asked, needed, tally, found)
         self._spare_tallies.append(tally)
         places = (found >= 0).ravel().nonzero()[0]
         return places // found.shape[1], found.take(places)

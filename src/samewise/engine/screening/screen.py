@@ -16,7 +16,7 @@ from samewise.engine.policy.rulebook import Rulebook
 from samewise.engine.rarity import Counts, Rater
 from samewise.engine.screening.by_evidence import judge_by_evidence
 from samewise.engine.screening.by_policy import judge_by_policy
-from samewise.engine.screening.finding import Keyed, KeyIndex
+from samewise.engine.screening.finding import Keyed, KeyIndex, name_sketches
 from samewise.engine.screening.meetings import Judged, Meetings
 from samewise.engine.screening.pooling import pooled, slots_of
 from samewise.engine.search import Lists
@@ -89,9 +89,10 @@ class Screen:
     def _found(self, queries: Encoded, scope: Scope) -> tuple[Ints, Ints]:
         """Pairs of a query and a record, with repeats."""
         keyed, found = Keyed.of(queries, self.model), [np.empty((2, 0), np.int32)]
+        heights = np.bincount(queries.record_of_row).take(queries.record_of_row)
         for stock, is_open in zip((self.fitted, self.later), scope.rows, strict=True):
             if len(is_open):
-                ours, theirs = stock.index.find(keyed, is_open)
+                ours, theirs = stock.index.find(keyed, heights, is_open)
                 own = queries.record_of_row.take(ours), stock.encoded.record_of_row.take(theirs)
                 found.append(np.array(own))
         query, record = np.concatenate(found, axis=1)
@@ -151,7 +152,7 @@ class Screen:
         entity[nodes] = nodes.take(entities.firsts).take(entities.codes)
         met = Meetings(
             packed, int(meeting.max()) + 1, meeting, query, nodes.take(codes), entity,
-            scope.is_preferred.take(record),
+            scope.is_preferred.take(record), name_sketches(encoded),
         )  # fmt: skip
         if packed.ruled:
             book = Rulebook.of_part(packed.ruled, packed.node_of_row, self.shared_forms)

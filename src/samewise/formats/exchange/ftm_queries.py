@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import islice, product
 
 from samewise.fields.registry import KINDS
 from samewise.formats.exchange.ftm_reading import NAME_PARTS, PARTY_TYPES
@@ -12,6 +13,7 @@ from samewise.formats.mapping import Field
 from samewise.schema.errors import InputError
 
 _NAMES = "name", "alias", "previousName"
+_MOST_NAMES_FROM_PARTS = 200
 _COUNTRIES = "jurisdiction", "country", "mainCountry", "nationality", "citizenship"
 _TYPES: dict[str, list[str]] = {"thing": []} | {s.lower(): own for s, own in PARTY_TYPES.items()}
 _POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|\d{4,6}(?:-\d{4})?|\d\d-\d{3})\b")
@@ -72,9 +74,9 @@ class QueryReader:
 
     def record(self, properties: Properties) -> Properties:
         names = [name for own in _NAMES for name in properties.get(own, ())]
-        parts = [values[0] for own in NAME_PARTS if (values := properties.get(own))]
+        parts = [values for own in NAME_PARTS if (values := properties.get(own))]
         if parts and (not names or {"firstName", "lastName"} <= properties.keys()):
-            names.append(" ".join(parts))
+            names += map(" ".join, islice(product(*parts), _MOST_NAMES_FROM_PARTS))
         record = {"name": names} if names else {}
         for name, values in properties.items():
             if name not in _NAMES and name not in NAME_PARTS:

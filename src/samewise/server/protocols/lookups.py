@@ -1,16 +1,19 @@
 """What both protocols do with their queries: match them together, and give each match one score."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import Annotated, Any, NamedTuple
 
-from fastapi import HTTPException, Response
+from fastapi import Response
 from pydantic import Field
 from pydantic_core import to_json
 
 from samewise.api.workspace import Workspace
 from samewise.schema.errors import InputError
-from samewise.server.limits import MAX_BATCH_MATCHES, MAX_TEXT
+from samewise.schema.limits import MAX_VALUES_PER_FIELD
+from samewise.server.limits import MAX_TEXT
+from samewise.server.sizes import check_values
 from samewise.workspace.matching.results import Match, Matches
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
@@ -55,9 +58,22 @@ def score_of(match: Match) -> float:
     return round(_FLOORS[outcome] + within * (_BAND if outcome == "match" else _BAND - 0.001), 4)
 
 
-def check_size(queries: int, limit: int) -> None:
-    if queries * limit > MAX_BATCH_MATCHES:
-        raise HTTPException(413, f"queries times limit may be at most {MAX_BATCH_MATCHES:,}")
+def _portions(record: dict[str, list[str]]) -> Iterator[dict[str, list[str]]]:
+    """A listed party can have more aliases than one lookup takes."""
+    step = MAX_VALUES_PER_FIELD
+    for start in range(0, max(map(len, record.values()), default=0), step):
+        yield {header: own[start : start + step] or own[:1] for header, own in record.items()}
+
+
+def _add(found: Matches, answer: Matches) -> None:
+    """An entity that both have counts once, with its better score."""
+    ranked = sorted(found.matches + answer.matches, key=score_of, reverse=True)
+    best: dict[str, Match] = {}
+    for match in ranked:
+        best.setdefault(match.entity, match)
+    found.total += answer.total - len(ranked) + len(best)
+    found.matches = list(best.values())
+    found.ignored = [header for header in found.ignored if header in answer.ignored]
 
 
 def look_up(
@@ -65,22 +81,17 @@ def look_up(
 ) -> list[Matches]:
     """One batch for each type. Matches are in the order of `score_of`, and not cut to the limit."""
     batches, found = defaultdict(list), [Matches([], 0, list(own.record)) for own in lookups]
-    for place, (record, types) in enumerate(lookups):
-        for entity_type in types if record else ():
-            batches[entity_type].append(place)
-    for entity_type, places in batches.items():
-        records = [lookups[place].record for place in places]
+    for (record, types), own in zip(lookups, found, strict=True):
+        for entity_type, portion in product(types, _portions(record)):
+            batches[entity_type].append((portion, own))
+    for entity_type, asked in batches.items():
+        check_values(records := [record for record, _ in asked])
         try:
             answers = workspace.match_all(records, type=entity_type, sources=sources, limit=limit)
         except InputError:
             if any("name" in record for record in records):
                 raise
             continue  # nothing of theirs is compared, which must not fail the other queries
-        for place, answer in zip(places, answers, strict=True):
-            own = found[place]
-            own.matches += answer.matches
-            own.total += answer.total
-            own.ignored = [header for header in own.ignored if header in answer.ignored]
-    for own in found:
-        own.matches.sort(key=score_of, reverse=True)
+        for (_, own), answer in zip(asked, answers, strict=True):
+            _add(own, answer)
     return found

@@ -9,6 +9,7 @@ from samewise.server.limits import MAX_BATCH_MATCHES
 from samewise.server.protocols import lookups
 from samewise.server.protocols import reconciliation_models as models
 from samewise.server.protocols.reconciliation_terms import RECORDS, SOURCES, description, named
+from samewise.server.sizes import check_size
 from samewise.workspace.matching.results import Match
 from samewise.workspace.reading.headlines import Headline, headlines
 from samewise.workspace.reading.identifying import live_entities, records_of
@@ -68,7 +69,7 @@ def _identified(entity: Headline) -> Match:
 def reconciled(workspace: Workspace, batch: models.Batch) -> dict[str, models.Candidates]:
     known = list(workspace.fields())
     limits = [query.get("limit") or lookups.USUAL_LIMIT for query in batch.values()]
-    lookups.check_size(len(limits), max(limits, default=0))
+    check_size(len(limits), max(limits, default=0))
     asked = [lookups.Lookup(_record(query), _types(query, known)) for query in batch.values()]
     texts = [own.record.get("name", [""])[0] for own in asked]
     with workspace.snapshot() as catalog:

@@ -9,9 +9,10 @@ from samewise.schema.errors import WorkspaceError
 from samewise.server.context import Reader
 from samewise.server.limits import MAX_TEXT
 from samewise.server.protocols import yente_models as models
-from samewise.server.protocols.lookups import as_json, check_size
+from samewise.server.protocols.lookups import as_json
 from samewise.server.protocols.yente_entities import shown, with_relationships
 from samewise.server.protocols.yente_matching import ALL_SOURCES, responses
+from samewise.server.sizes import check_size
 from samewise.workspace.describing import Describer
 from samewise.workspace.reading.feed import last_event
 

@@ -10,6 +10,7 @@ from samewise.api.workspace import Workspace
 from samewise.formats.exchange.ftm_queries import QueryReader, types_meant
 from samewise.formats.exchange.parties import Properties
 from samewise.schema.errors import InputError
+from samewise.schema.settings import BUILT_IN_TYPES
 from samewise.server.limits import MAX_BATCH_MATCHES, MAX_MATCHES
 from samewise.server.protocols import lookups
 from samewise.server.protocols.yente_entities import shown_by_id
@@ -107,10 +108,11 @@ def responses(
     @cache
     def reading(schema: str) -> tuple[list[str], QueryReader]:
         try:
-            types = types_meant(schema, fields)
+            types = types_meant(schema, dict.fromkeys([*fields, *BUILT_IN_TYPES]))
         except InputError as error:
             raise HTTPException(400, str(error)) from error
-        kinds = {name: kind for own in types for name, kind in fields[own].items()}
+        stored = [own for own in types if own in fields] or list(fields)[: len(types)]
+        kinds = {name: kind for own in stored for name, kind in fields[own].items()}
         return types if sources != [] else [], _reader(tuple(kinds.items()))
 
     given, asked = list(map(_properties, examples.values())), []

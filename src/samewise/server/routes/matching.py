@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 from pydantic import Field, TypeAdapter
 
 from samewise.schema.strict import Strict
 from samewise.server.context import Reader
-from samewise.server.limits import MAX_BATCH, MAX_BATCH_MATCHES, MAX_MATCHES
+from samewise.server.limits import MAX_BATCH, MAX_MATCHES
 from samewise.server.routes.bodies import ADA, Record, Text, example
+from samewise.server.sizes import check_size, check_values
 from samewise.workspace.matching.results import Matches
 
 router = APIRouter(tags=["Matching"])
@@ -49,8 +50,8 @@ def match(lookup: Lookup, workspace: Reader) -> Response:
 @router.post("/match/batch", response_model=list[Matches])
 def match_batch(lookup: BatchLookup, workspace: Reader) -> Response:
     """The same for many records, in their order."""
-    if len(lookup.records) * lookup.limit > MAX_BATCH_MATCHES:
-        raise HTTPException(413, f"records times limit may be at most {MAX_BATCH_MATCHES:,}")
+    check_size(len(lookup.records), lookup.limit)
+    check_values(lookup.records)
     found = workspace.match_all(
         lookup.records, type=lookup.type, sources=lookup.sources, limit=lookup.limit
     )

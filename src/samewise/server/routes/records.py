@@ -9,6 +9,7 @@ from samewise.schema.strict import Strict
 from samewise.server.context import Reader, Writer
 from samewise.server.limits import MAX_BATCH
 from samewise.server.routes.bodies import Record, Text
+from samewise.server.sizes import check_values
 from samewise.workspace.loading.single_records import StoredRecord, read_record
 from samewise.workspace.reports import Report
 
@@ -24,6 +25,7 @@ def store_records(
     source: Text, body: Records, workspace: Writer, confirm: bool = False, why: Text | None = None
 ) -> Report:
     """Add or replace records, all or none. Each has an `id`."""
+    check_values(body.records)
     return workspace.store(source, body.records, confirm=confirm, why=why)
 
 

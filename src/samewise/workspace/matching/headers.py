@@ -20,6 +20,7 @@ _QUALIFYING = {"jurisdiction_of", "scheme_of"}
 class Reading(NamedTuple):
     columns: dict[str, Column]  # for the headers that are used, the main name first
     family: str  # records of one family can be read as one table, and none bears on another
+    name_parts: list[str]  # the headers, such as a given name's
 
 
 def _own_hints(header: str) -> list[Hint]:
@@ -124,4 +125,5 @@ class HeaderReader:
             for header, column in columns.items()
             if column.kind in NAME_KINDS or header in is_special
         )
-        return Reading(columns, repr((source, *telling)))
+        parts = [h for h, own in columns.items() if own.kind in NAME_KINDS and own.part != "whole"]
+        return Reading(columns, repr((source, *telling)), parts)

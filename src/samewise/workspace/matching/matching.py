@@ -10,14 +10,21 @@ from pydantic_core import from_json
 
 from samewise.arrays.runs import rank_in_run
 from samewise.arrays.threads import alone, in_parallel
+from samewise.arrays.types import Longs, Mask
 from samewise.engine.screening.meetings import NAME_ONLY, OUTCOMES, FieldMatch
-from samewise.engine.screening.screen import Screened
+from samewise.engine.screening.screen import Scope, Screened
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_QUERY_HEADERS
 from samewise.schema.settings import EntityType
 from samewise.workspace.catalog import Catalog
-from samewise.workspace.matching.headers import Reading, could_be
-from samewise.workspace.matching.queries import Values, encode_queries, values_of
+from samewise.workspace.matching.attempts import Attempts, attempts_for, check_comparable
+from samewise.workspace.matching.queries import (
+    Values,
+    encode_queries,
+    rows_for,
+    values_of,
+    without_placeholders,
+)
 from samewise.workspace.matching.results import Match, Matches, MatchOutcome, Query
 from samewise.workspace.matching.shelves import Shelves, source_numbers
 from samewise.workspace.store import tables
@@ -25,12 +32,13 @@ from samewise.workspace.store.queries import narrowed
 
 _MOST_ROWS_AT_ONCE = 500  # bounds the memory that a batch takes
 _FEWEST_ROWS_AT_ONCE = 100  # with fewer, a second core gains nothing
+_SAME_NAME = 0.7
 _RECORDS, _MEMBERS, _ENTITIES = tables.records.c, tables.members.c, tables.entities.c
 _FOUND = sa.select(*_RECORDS["number", "source", "id"], _MEMBERS.entity, _ENTITIES.golden).where(
     _MEMBERS.record == _RECORDS.number, _ENTITIES.number == _MEMBERS.entity
 )
 
-_Readings = dict[EntityType, Reading]
+_Asked = tuple[Values, Attempts]
 
 
 class _Hit(NamedTuple):
@@ -44,57 +52,55 @@ class _Hit(NamedTuple):
     fields: list[FieldMatch]
 
 
-def _readings(shelves: Shelves, asked: EntityType | None, headers: tuple[str, ...]) -> _Readings:
-    """For each type that is to be tried."""
-    types = [name for name in shelves.types if asked in (None, name)]
-    if len(types) > 1:
-        types = [name for name in types if could_be(name, headers)] or types
-    found = {name: shelves.types[name].headers.read(headers) for name in types}
-    return {name: reading for name, reading in found.items() if reading.columns}
-
-
-def _best(found: Screened, entity_type: EntityType, limit: int) -> Iterator[tuple[int, _Hit]]:
-    """Matches, then reviews, by their score; then the rest, by their names."""
-    judged = found.judged
-    tier, score = np.minimum(judged.outcome, NAME_ONLY), judged.score.round(4)
+def _best(
+    found: Screened, entity_type: EntityType, is_doubted: Mask, limit: int
+) -> tuple[Longs, Iterator[tuple[int, _Hit]]]:
+    """Each query's count, and its best: matches and reviews by their score, the rest by name."""
+    judged, doubt = found.judged, is_doubted.take(found.query)
+    outcomes = np.maximum(judged.outcome, NAME_ONLY * doubt)
+    tier, score = np.minimum(outcomes, NAME_ONLY), judged.score.round(4)
     name_score = judged.name_score.round(4)
-    ranks = tier, -score * (tier < NAME_ONLY), -name_score, judged.outcome, -judged.strength
+    ranks = tier, -score * (tier < NAME_ONLY), -name_score, outcomes, doubt, -judged.strength
     order = np.lexsort((found.record, *ranks[::-1], found.query))
+    order = order[(~doubt | (name_score >= _SAME_NAME)).take(order)]
+    counts = np.bincount(found.query.take(order), minlength=len(is_doubted))
     order = order[rank_in_run(found.query.take(order)) < limit]
-    columns = found.query, found.record, judged.outcome, score, name_score, np.array(ranks).T
+    columns = found.query, found.record, outcomes, score, name_score, np.array(ranks).T, doubt
     rows = zip(*(own[order].tolist() for own in columns), judged.explain(order), strict=True)
-    for query, record, outcome, own, of_name, rank, explained in rows:
-        yield query, _Hit(rank, record, entity_type, outcome, own, of_name, *explained)
+    openings = "", f"it is stored as type {entity_type}; "
+    return counts, (
+        (query, _Hit(rank, record, entity_type, outcome, own, of_name, openings[odd] + why, fields))
+        for query, record, outcome, own, of_name, rank, odd, (why, fields) in rows
+    )
 
 
 def _screen(
-    shelves: Shelves, sources: tuple[int, ...] | None, limit: int,
-    queries: list[tuple[Values, _Readings]],
-) -> list[tuple[list[_Hit], int]]:  # fmt: skip
+    shelves: Shelves, scopes: dict[EntityType, Scope], limit: int, queries: list[_Asked]
+) -> list[tuple[list[_Hit], int]]:
     """Each query's best hits, and how many there were."""
     hits, totals = [list[_Hit]() for _ in queries], np.zeros(len(queries), np.int64)
-    for name, shelf in shelves.types.items():
-        if not (asking := [at for at, (_, readings) in enumerate(queries) if name in readings]):
+    for name, scope in scopes.items():
+        if not (asking := [at for at, (_, attempts) in enumerate(queries) if name in attempts]):
             continue
-        own = [queries[at][0] for at in asking], [queries[at][1][name] for at in asking]
-        encoded = encode_queries(*own, shelf.headers.plan)
-        if found := shelf.screen.screen(encoded, shelf.scope(sources)):
-            totals[asking] += np.bincount(found.query, minlength=len(asking))
-            for query, hit in _best(found, name, limit):
+        readings, doubts = zip(*(queries[at][1][name] for at in asking), strict=True)
+        shelf, values = shelves.types[name], [queries[at][0] for at in asking]
+        encoded = encode_queries(values, list(readings), shelf.headers.plan)
+        if found := shelf.screen.screen(encoded, scope):
+            counts, best = _best(found, name, np.array(doubts), limit)
+            totals[asking] += counts
+            for query, hit in best:
                 hits[asking[query]].append(hit)
     if len(shelves.types) > 1:
         hits = [sorted(own, key=lambda hit: hit[:2])[:limit] for own in hits]
     return list(zip(hits, totals.tolist(), strict=True))
 
 
-def _in_batches(
-    queries: list[tuple[Values, _Readings]],
-) -> Iterator[list[tuple[Values, _Readings]]]:
-    batch, rows = list[tuple[Values, _Readings]](), 0
-    at_once = min(max((len(queries) + 1) // 2, _FEWEST_ROWS_AT_ONCE), _MOST_ROWS_AT_ONCE)
-    for query in queries:
+def _in_batches(queries: list[_Asked], heights: list[int]) -> Iterator[list[_Asked]]:
+    batch, rows = list[_Asked](), 0
+    at_once = min(max((sum(heights) + 1) // 2, _FEWEST_ROWS_AT_ONCE), _MOST_ROWS_AT_ONCE)
+    for query, height in zip(queries, heights, strict=True):
         batch.append(query)
-        if (rows := rows + max(map(len, query[0].values()), default=1)) >= at_once:
+        if (rows := rows + height) >= at_once:
             yield batch
             batch, rows = [], 0
     if batch:
@@ -118,6 +124,8 @@ def _as_matches(catalog: Catalog, hits: list[_Hit]) -> Iterator[Match]:
 
 
 def _check(shelves: Shelves, queries: list[Values], asked: EntityType | None, limit: int) -> None:
+    if queries and not any(queries):
+        raise InputError("there is no value to look up")
     if limit < 1:
         raise InputError("limit must be at least 1")
     if asked is not None and asked not in (known := shelves.settings.entity_types):
@@ -126,31 +134,28 @@ def _check(shelves: Shelves, queries: list[Values], asked: EntityType | None, li
         raise InputError(f"a lookup may have at most {MAX_QUERY_HEADERS} different headers")
 
 
-def _nothing_to_compare(shelves: Shelves, headers: Sequence[str]) -> InputError:
-    known = dict.fromkeys(f.name for own in shelves.types.values() for f in own.headers.fields)
-    return InputError(
-        f"nothing here compares with {', '.join(map(repr, headers[:5]))}; use {', '.join(known)}"
-    )
-
-
 def match_all(
     catalog: Catalog, shelves: Shelves, records: Sequence[Query], asked: EntityType | None,
     sources: Sequence[str] | None, limit: int,
 ) -> list[Matches]:  # fmt: skip
-    values, read = list(map(values_of, records)), cache(partial(_readings, shelves, asked))
+    values, attempts = list(map(values_of, records)), cache(partial(attempts_for, shelves, asked))
     _check(shelves, values, asked, limit)
-    queries = [(own, read(tuple(own))) for own in values]
-    is_searched = bool(shelves.types) and asked in (None, *shelves.types)
-    if is_searched and any(values) and not any(readings for _, readings in queries):
-        raise _nothing_to_compare(shelves, list(next(filter(None, values))))
-    screen = alone(partial(_screen, shelves, source_numbers(catalog, sources), limit))
-    found = [own for batch in in_parallel(screen, _in_batches(queries)) for own in batch]
+    if len(shelves.types) > 1:  # "n/a" under a birth date is no sign of a person
+        values = without_placeholders(values)
+    queries = [(own, attempts(tuple(own))) for own in values]
+    if any(values) and not any(tried for _, tried in queries):
+        check_comparable(shelves, asked, list(next(filter(None, values))))
+    scopes = shelves.scopes(asked, source_numbers(catalog, sources))
+    screen, heights = alone(partial(_screen, shelves, scopes, limit)), list(map(rows_for, values))
+    found = [own for batch in in_parallel(screen, _in_batches(queries, heights)) for own in batch]
     matches = _as_matches(catalog, [hit for hits, _ in found for hit in hits])
+
+    @cache
+    def ignored(headers: tuple[str, ...]) -> list[str]:
+        used = {h for own in attempts(headers).values() for h in own.reading.columns}
+        return [header for header in headers if header not in used]
+
     return [
-        Matches(
-            [next(matches) for _ in hits],
-            total,
-            [h for h in own if not any(h in reading.columns for reading in readings.values())],
-        )
-        for (hits, total), (own, readings) in zip(found, queries, strict=True)
+        Matches([next(matches) for _ in hits], total, ignored(tuple(own)).copy())
+        for (hits, total), own in zip(found, values, strict=True)
     ]

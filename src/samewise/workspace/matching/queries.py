@@ -1,11 +1,14 @@
 """Clean queries as if they were the rows of a source."""
 
 from collections.abc import Callable, Mapping
+from itertools import islice, product
 
 import numpy as np
 
+from samewise.arrays.texts import Texts
 from samewise.engine.screening.pooling import as_stock, every_row, pooled
 from samewise.fields.encoded import Encoded
+from samewise.fields.placeholders import is_placeholder
 from samewise.formats.bare_rows import Plan, encode_rows
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_VALUES_PER_FIELD
@@ -24,15 +27,40 @@ def values_of(query: Query) -> Values:
     found = {}
     for header, value in query.items():
         if isinstance(value, list | tuple):
-            if texts := [str(own) for own in value if own][:MAX_VALUES_PER_FIELD]:
+            if len(value) > MAX_VALUES_PER_FIELD:
+                raise InputError(f"{header!r} may have at most {MAX_VALUES_PER_FIELD} values")
+            if texts := [str(own) for own in value if own]:
                 found[header] = texts
         elif value:
             found[header] = [str(value)]
     return found
 
 
+def without_placeholders(queries: list[Values]) -> list[Values]:
+    """Without the headers whose one value stands for none."""
+    firsts = Texts.of([values[0] for query in queries for values in query.values()])
+    is_void = iter(is_placeholder(firsts)[0].tolist())
+    return [{h: own for h, own in q.items() if not next(is_void) or own[1:]} for q in queries]
+
+
+def rows_for(query: Values) -> int:
+    """About how many rows it takes: one for each value of its longest list or fullest cell."""
+    texts = ("|".join(values) for values in query.values())
+    most = max((text.count("|") + text.count(";") for text in texts), default=0)
+    return min(most + 1, MAX_VALUES_PER_FIELD)
+
+
+def _with_each_whole_name(query: Values, reading: Reading) -> Values:
+    """Any given name may go with any family name."""
+    if len(listed := [header for header in reading.name_parts if query[header][1:]]) < 2:
+        return query
+    names = islice(product(*map(query.__getitem__, listed)), MAX_VALUES_PER_FIELD + 1)
+    return query | values_of(dict(zip(listed, zip(*names, strict=True), strict=True)))
+
+
 def _encode_family(queries: list[Values], readings: list[Reading], planner: Planner) -> Encoded:
     """A query takes a row for each of its values. A shorter list repeats its first one."""
+    queries = list(map(_with_each_whole_name, queries, readings, strict=True))
     distinct = {id(reading): reading.columns for reading in readings}.values()
     columns = {header: column for own in distinct for header, column in own.items()}
     heights = [max(map(len, query.values())) for query in queries]

@@ -12,8 +12,9 @@ from samewise.arrays.threads import both
 from samewise.arrays.types import Ints
 from samewise.engine.resolution import review_score
 from samewise.engine.screening.screen import Scope, Screen, Stock
+from samewise.formats.inference.guess import NAME_KINDS
 from samewise.schema.errors import NotFoundError
-from samewise.schema.settings import EntityType, Settings
+from samewise.schema.settings import TYPE_COLUMN, EntityType, Settings, Source
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.matching.headers import HeaderReader
 from samewise.workspace.operation import stored_settings
@@ -65,7 +66,21 @@ class Shelves:
     fit: str
     settings: Settings
     places: Places
+    guessed: tuple[int, ...]  # the sources that do not say whether a record is a person
     types: dict[EntityType, TypeShelf] = field(default_factory=dict)
+
+    def scopes(
+        self, asked: EntityType | None, sources: tuple[int, ...] | None
+    ) -> dict[EntityType, Scope]:
+        """Of another type than the one that was asked for, only guesses are searched."""
+        guessed = tuple(own for own in self.guessed if sources is None or own in sources)
+        chosen = {name: sources if asked in (None, name) else guessed for name in self.types}
+        return {name: self.types[name].scope(own) for name, own in chosen.items() if own != ()}
+
+
+def _is_type_guessed(given: Source, reading: Source) -> bool:
+    kinds = {column.kind for column in reading.columns.values() if column.part == "whole"}
+    return not (given.type or TYPE_COLUMN in kinds or kinds.isdisjoint(NAME_KINDS))
 
 
 def source_numbers(catalog: Catalog, names: Sequence[str] | None) -> tuple[int, ...] | None:
@@ -112,10 +127,18 @@ class ShelfKeeper(Follower[Shelves]):
     def _shelves(
         self, catalog: Catalog, earlier: Shelves | None, read_places: Callable[[], Places]
     ) -> Shelves:
-        index, settings = index_to_read(catalog, self._storage), stored_settings(catalog.db)[1]
+        index, (given, settings) = (
+            index_to_read(catalog, self._storage),
+            stored_settings(catalog.db),
+        )
+        guessed = tuple(
+            number
+            for number, source in catalog.sources.items()
+            if _is_type_guessed(*(s.sources.get(source.name, Source()) for s in (given, settings)))
+        )
         size = next_number(catalog.db, tables.records)
         places, fitted = both(read_places, self._fitted(catalog, index, earlier, size))
-        shelves = Shelves(last_event(catalog), index.fit, settings, places)
+        shelves = Shelves(last_event(catalog), index.fit, settings, places, guessed)
         for name, shelf in index.shelves.items():
             screen = Screen(
                 shelf.model, shelf.common, shelf.shared_forms, review_score(settings), fitted[name],

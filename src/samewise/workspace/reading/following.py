@@ -1,19 +1,46 @@
 """Keep in memory what is too slow to read for each request, and follow the log to keep it true."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 import sqlalchemy as sa
 
 from samewise.workspace.catalog import Catalog
-from samewise.workspace.reading.feed import changed_entities, last_event
+from samewise.workspace.reading.feed import changed_entities
 from samewise.workspace.store import tables
 from samewise.workspace.store.queries import among, next_number
 
 _MOST_EVENTS_FOLLOWED = 100_000  # after more, reading everything again is quicker
-_ENTITIES = tables.entities.c
+_ENTITIES, _EVENTS = tables.entities.c, tables.events.c
+_LAST_MARK = sa.select(_EVENTS.number, _EVENTS.at).order_by(_EVENTS.number.desc()).limit(1)
+
+
+class _Mark(NamedTuple):
+    """A place in one workspace's log. A restored backup reuses numbers, but not their times."""
+
+    event: int
+    at: int
+
+
+class _Held[State](NamedTuple):
+    mark: _Mark
+    made: float  # by the monotonic clock
+    state: State
+
+
+def _is_ahead(held: _Held[Any], catalog: Catalog, last: _Mark) -> bool:
+    """A snapshot that began after it was made can lack its events only if they were wound back."""
+    return last.event < held.mark.event and catalog.opened <= held.made
+
+
+def _leads_to(mark: _Mark, catalog: Catalog, last: _Mark) -> bool:
+    if not 0 < last.event - mark.event <= _MOST_EVENTS_FOLLOWED:
+        return False
+    return [row.at for row in catalog.rows(_EVENTS.number, [mark.event])] == [mark.at]
 
 
 class Follower[State](ABC):
@@ -21,7 +48,7 @@ class Follower[State](ABC):
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._held: tuple[str, int, State] | None = None  # with its workspace's tag and last event
+        self._held: _Held[State] | None = None
 
     @abstractmethod
     def _read(self, catalog: Catalog) -> State: ...
@@ -32,17 +59,18 @@ class Follower[State](ABC):
 
     def current(self, catalog: Catalog) -> State:
         """As of this snapshot, or of a later one that another thread has had."""
-        last = last_event(catalog)
+        last = _Mark(*catalog.db.execute(_LAST_MARK).first() or (0, 0))
         with self._lock:
             held = self._held
-            if held is None or held[0] != catalog.tag or last - held[1] > _MOST_EVENTS_FOLLOWED:
+            if held and (last == held.mark or _is_ahead(held, catalog, last)):
+                return held.state
+            if held and _leads_to(held.mark, catalog, last):
+                changed = sorted(changed_entities(catalog, held.mark.event))
+                state = self._revise(catalog, held.state, changed)
+            else:
                 held = self._held = None  # frees its memory first
                 state = self._read(catalog)
-            elif last > held[1]:
-                state = self._revise(catalog, held[2], sorted(changed_entities(catalog, held[1])))
-            else:
-                return held[2]
-            self._held = catalog.tag, last, state
+            self._held = _Held(last, time.monotonic(), state)
             return state
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +96,17 @@ def _roomy(db: sa.Connection) -> Iterator[None]:
             driver.execute(f"PRAGMA {_READER_CACHE}")
 
 
+def _empty_wal(db: sa.Connection) -> None:
+    """Then the file alone is whole, and no stale log meets one that is put in its place.
+
+    The change is safe already, so this neither waits for readers nor fails.
+    """
+    db.exec_driver_sql("PRAGMA busy_timeout = 0")
+    with suppress(sa.exc.OperationalError):
+        db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+    db.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+
+
 def _lock_postgres(db: sa.Connection, progress: Progress) -> None:
     db.exec_driver_sql(_NO_JIT)
     if not db.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(_WRITER_LOCK))):
@@ -115,6 +126,7 @@ class Database:
             self._engine, self.name = _sqlite_engine(self.path), str(location)
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         self._was_current = False  # spares each later snapshot a look at the schema
+        self._file: tuple[int, int] | None = None  # that the pool's connections have open
 
     def close(self) -> None:
         self._was_current = False
@@ -123,6 +135,16 @@ class Database:
     @property
     def is_missing(self) -> bool:
         return self.path is not None and not self.path.exists()
+
+    def _follow_path(self) -> None:
+        """Connections to a file that was deleted or replaced would go on reading and writing it."""
+        file = None
+        with suppress(OSError):
+            if self.path and (status := self.path.stat()):
+                file = status.st_dev, status.st_ino
+        if file != self._file:
+            self.close()
+            self._file = file
 
     @contextmanager
     def _connection(self, **options: Any) -> Iterator[sa.Connection]:
@@ -154,7 +176,8 @@ class Database:
 
     @contextmanager
     def _snapshot(self, may_create: bool) -> Iterator[sa.Connection]:
-        if self.is_missing and not may_create:
+        self._follow_path()
+        if self.path and not self._file and not may_create:
             raise self._no_workspace()
         options = {} if self._is_sqlite else {"isolation_level": "REPEATABLE READ"}
         with self._connection(**options) as db:
@@ -203,6 +226,8 @@ class Database:
             yield db
             if not dry_run:
                 db.commit()
+                if self._is_sqlite:
+                    _empty_wal(db)
 
     def purge(self) -> bool:
         """Rid the files of deleted rows. False if a reader still holds some."""
