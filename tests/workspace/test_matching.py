@@ -159,7 +159,7 @@ def test_a_name_with_a_slip_is_not_missed(held_back):
 def watchlist(tmp_path_factory):
     """One column for people and companies, so that each row's type is a guess."""
     names = [
-        "Anatol Borisovich Kvartsev", "Maria Luisa Dremholt Sentosa", "Moammar Qaddari",
+        "Anatol Borisovich Kvartsev", "Maria Luisa Dremholt Sentosa", "Moammar Qaddari", "Harris",
         "Helen Carver", "Tarnwick Inc.", "Ulmros Radar Ltd", "Thomas Halcott", "Orla Vessmark GmbH",
     ]  # fmt: skip
     with samewise.Workspace(tmp_path_factory.mktemp("db") / "list.db") as workspace:
@@ -176,11 +176,17 @@ def watchlist(tmp_path_factory):
         ({"name": "HelenCarver"}, "Helen Carver"),
         ({"name": "Tarnvick Inc"}, "Tarnwick Inc."),
         ({"company_name": "Thomas Halcott"}, "Thomas Halcott"),
+        ({"company_name": "Harris"}, "Harris"),
         ({"name": "Ulmros Radar", "gender": "U"}, "Ulmros Radar Ltd"),
     ],
 )
 def test_a_name_is_found_without_a_shared_word_or_the_right_type(watchlist, record, listed):
     assert f"list:{listed}" in dict(found(watchlist, record))
+
+
+def test_a_like_spelling_alone_is_no_match(watchlist):
+    (match,) = watchlist.match({"name": "Darnwick Inc."}).matches
+    assert (match.outcome, match.score > 0.8) == ("review", True)
 
 
 def test_in_a_large_stock_too_a_name_that_shares_no_word_is_found():

@@ -24,7 +24,7 @@ MOST_FOUND = 500  # by their keys
 NEAREST_NAMES = 8  # found besides, by their spelling
 _MOST_WALKED = 2_000  # rows that one block brings in
 _MOST_SCANNED = 20_000  # rows of a block that is looked at at all, beyond its sure ones
-_LEAST_LIKENESS, _NEAR_ENOUGH = 40, 75  # percent of two names' letter pairs
+_LEAST_LIKENESS, _NEAR_ENOUGH = 30, 75  # percent of two names' letter pairs
 _ALWAYS_SCANNED, _STRETCH = 100_000, 256  # rows
 _SURE, _MOST_MERIT = 128, 127
 
@@ -198,19 +198,19 @@ def _needs_all(holders: Holders, sketch: int, found: Ints) -> bool:
 
 @kernel
 def find_rows(holders: Holders, asked: Asked, needed: int, tally: Tally, out: Ints) -> None:
-    """Fills `out` [query, found], which is -1."""
+    """Fills `out` [query, found], which is -1: first the nearest names, and then by keys."""
     for query in range(len(out)):
         met, sketch = 0, asked.sketches[query] + 0
         for block in asked.blocks[query]:
             met = _credit(holders, block, tally, met)
-        count = _keep_best(tally, met, needed, out[query, : asked.room[query]])
-        found = out[query, : count + NEAREST_NAMES]
+        by_keys = out[query, NEAREST_NAMES : NEAREST_NAMES + asked.room[query]]
+        found = out[query, : NEAREST_NAMES + _keep_best(tally, met, needed, by_keys)]
         tally.likeness[:] = _LEAST_LIKENESS - 1
         for block in asked.blocks[query]:
             if block["is_name"] and block["size"] <= _MOST_SCANNED:
-                _nearest_in(holders, block, sketch, tally, found[count:])
+                _nearest_in(holders, block, sketch, tally, found)
         if _needs_all(holders, sketch, found):
-            _nearest_of_all(holders, sketch, tally, found[count:])
+            _nearest_of_all(holders, sketch, tally, found)
         for row in found:
             if row >= 0:
                 tally.merit[row] = 0

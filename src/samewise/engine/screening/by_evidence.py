@@ -105,7 +105,8 @@ def judge_by_evidence(met: Meetings, weights: Weights, review_at: int) -> Judged
     scores, rules = verdicts["score"], verdicts["rule"]
     outcome = np.full(len(kept), NAME_ONLY, np.int32)
     outcome[is_plausible.take(kept) & (scores >= review_at)] = REVIEW
-    outcome[is_plausible.take(kept) & (scores >= weights.merge_at)] = MATCH
+    # A load would not even compare two records that share no key.
+    outcome[(is_plausible & met.is_keyed).take(kept) & (scores >= weights.merge_at)] = MATCH
     # A load forms the entity anew, so it may side with the record that fits.
     fits_one = np.zeros(met.size, np.bool_)
     fits_one[meeting[is_open & (of_rows["score"] >= weights.merge_at)]] = True

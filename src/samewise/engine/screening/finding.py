@@ -101,8 +101,8 @@ class KeyIndex:
             sizes = len(self._sketches), len(self._sketches), 128, NEAREST_NAMES
             return Tally(np.zeros(sizes[0], np.uint8), *(np.empty(n, np.int32) for n in sizes))
 
-    def find(self, keyed: Keyed, rows_of_query: Longs, is_open: Mask) -> tuple[Longs, Ints]:
-        """Pairs of a row of `keyed` and an open row of the stock.
+    def find(self, keyed: Keyed, rows_of_query: Longs, is_open: Mask) -> tuple[Longs, Ints, Mask]:
+        """Pairs of a row of `keyed` and an open row of the stock, and whether keys found them.
 
         They share a rare or strong key, or keys that are rare together, or have alike names.
         The rows of one query share its room, since each is compared with all that are found.
@@ -114,4 +114,5 @@ class KeyIndex:
         find_rows(holders, asked, needed, tally, found)
         self._spare_tallies.append(tally)
         places = (found >= 0).ravel().nonzero()[0]
-        return places // found.shape[1], found.take(places)
+        asking, column = np.divmod(places, found.shape[1])
+        return asking, found.take(places), column >= NEAREST_NAMES

@@ -10,7 +10,7 @@ from samewise.engine.packing import Packed
 OUTCOMES = "match", "review", "name_only", "vetoed"
 MATCH, REVIEW, NAME_ONLY, VETOED = range(len(OUTCOMES))
 LEAST_NAME_SCORE = 0.51  # one of two names with a typo, or a company's name with a word more
-OF_SAME_WORDS = 0.6  # the least name score, however they are ordered or divided into parts
+OF_SAME_WORDS = 0.7  # the least name score, however they are ordered or divided into parts
 
 
 class Meetings(NamedTuple):
@@ -24,6 +24,7 @@ class Meetings(NamedTuple):
     entity: Ints  # for each node, the first node of its entity
     is_preferred: Mask  # for each pair: the member is of a source that was asked for
     sketches: Longs  # of each row's name
+    is_keyed: Mask  # for each meeting: not just a like spelling brought it about
 
 
 @dataclass(frozen=True, slots=True)

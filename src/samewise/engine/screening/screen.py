@@ -86,30 +86,34 @@ class Screen:
         is_open[later] = False
         return Scope((is_open.take(self.fitted.encoded.record_of_row), of_later), is_preferred)
 
-    def _found(self, queries: Encoded, scope: Scope) -> tuple[Ints, Ints]:
-        """Pairs of a query and a record, with repeats."""
-        keyed, found = Keyed.of(queries, self.model), [np.empty((2, 0), np.int32)]
+    def _found(self, queries: Encoded, scope: Scope) -> Ints:
+        """Rows of a query, a record, and whether keys found it. Pairs may repeat."""
+        keyed, found = Keyed.of(queries, self.model), [np.empty((3, 0), np.int32)]
         heights = np.bincount(queries.record_of_row).take(queries.record_of_row)
         for stock, is_open in zip((self.fitted, self.later), scope.rows, strict=True):
             if len(is_open):
-                ours, theirs = stock.index.find(keyed, heights, is_open)
+                ours, theirs, by_keys = stock.index.find(keyed, heights, is_open)
                 own = queries.record_of_row.take(ours), stock.encoded.record_of_row.take(theirs)
-                found.append(np.array(own))
-        query, record = np.concatenate(found, axis=1)
-        return query, record
+                found.append(np.array([*own, by_keys]))
+        return np.concatenate(found, axis=1)
 
-    def _with_members(self, query: Ints, record: Ints) -> tuple[Ints, Ints, Ints]:
-        """Distinct pairs, with the others of each entity added, and each pair's meeting."""
+    def _with_members(
+        self, query: Ints, record: Ints, by_keys: Ints
+    ) -> tuple[Ints, Ints, Ints, Mask]:
+        """Distinct pairs, with the others of each entity added, and each pair's meeting.
+
+        Also returns which meetings keys brought about.
+        """
         entity = self.entity_of.take(record)
         meeting, firsts, *_ = distinct(mixed(query.astype(np.int64) << 32 | entity))
-        faced = entity.take(firsts)
+        faced, is_keyed = entity.take(firsts), np.bincount(meeting, by_keys) > 0
         sizes = np.minimum(self.members.sizes(faced), _MOST_MEMBERS)
         others = self.members.items.take(ranges(self.members.starts.take(faced), sizes))
         meeting = np.concatenate([meeting, np.arange(len(faced), dtype=np.int32).repeat(sizes)])
         record = np.concatenate([record, others])
         once = distinct(mixed(meeting.astype(np.int64) << 32 | record)).firsts
         meeting = meeting.take(once)
-        return query.take(firsts).take(meeting), record.take(once), meeting
+        return query.take(firsts).take(meeting), record.take(once), meeting, is_keyed
 
     def _rated(self, encoded: Encoded) -> tuple[Packed, Weights]:
         """By the model's counts alone, so that no query bears on another."""
@@ -141,7 +145,7 @@ class Screen:
 
     def screen(self, queries: Encoded, scope: Scope) -> Screened | None:
         """None if no query has a candidate."""
-        query, record, meeting = self._with_members(*self._found(queries, scope))
+        query, record, meeting, is_keyed = self._with_members(*self._found(queries, scope))
         if not len(query):
             return None
         codes, firsts, *_ = distinct(mixed(record))
@@ -152,7 +156,7 @@ class Screen:
         entity[nodes] = nodes.take(entities.firsts).take(entities.codes)
         met = Meetings(
             packed, int(meeting.max()) + 1, meeting, query, nodes.take(codes), entity,
-            scope.is_preferred.take(record), name_sketches(encoded),
+            scope.is_preferred.take(record), name_sketches(encoded), is_keyed,
         )  # fmt: skip
         if packed.ruled:
             book = Rulebook.of_part(packed.ruled, packed.node_of_row, self.shared_forms)
