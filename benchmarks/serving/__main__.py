@@ -86,6 +86,7 @@ def main(file, db, minutes, folder):
         print(f"first {name}: {statistics.median(own):.1f} s ({min(own):.1f} to {max(own):.1f})")
     with serving(db) as server:
         server.client().get("/search?q=a")
+        time.sleep(1)  # for the last of its warming up
         print(f"memory when ready: {server.mebibytes()} MiB")
         time_pages(server.client(), rows)
         time_matches(server.client(), rows)

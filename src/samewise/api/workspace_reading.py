@@ -1,5 +1,6 @@
 """The questions that a workspace answers. Methods import what they need, to start quickly."""
 
+import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -105,6 +106,21 @@ class WorkspaceReader:
 
         with self._shelves() as (catalog, shelves):
             return match_all(catalog, shelves, records, type, sources, limit)
+
+    def match_at_once(
+        self, record: "Query", type: str | None, sources: Sequence[str] | None, limit: int
+    ) -> "Matches | None":
+        """As `match`, for an event loop. None if it would wait for a server or for changes."""
+        from samewise.workspace.matching.matching import match_all
+        from samewise.workspace.matching.shelves import ShelfKeeper
+
+        if self._database.path is None:
+            return None
+        with self._database.reading() as db:
+            if (shelves := self.kept(ShelfKeeper, self.index).if_unchanged(db)) is None:
+                return None
+            catalog = dataclasses.replace(shelves.catalog, db=db)
+            return match_all(catalog, shelves, [record], type, sources, limit)[0]
 
     def fields(self) -> dict[str, dict[str, str]]:
         """For each entity type that there are records of, the kind of each compared field."""

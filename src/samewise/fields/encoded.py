@@ -1,6 +1,7 @@
 """Cleaned records as the engine takes them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -52,11 +53,11 @@ class EncodedSlot:
         """Among its kind's slots."""
         return [slot.name for slot in KINDS[self.kind].slots].index(self.slot.name)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return slot_label(self.field, self.slot)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Names this slot in any set of records."""
         return f"{self.kind}: {self.label}"
@@ -116,6 +117,8 @@ def number_values(slot: Slot, batches: dict[int, Words], hashes: Longs) -> Value
         batches.clear()
         return Values([], hashes[:0], np.full(len(hashes), -1, np.int32))
     of_item, distinct_hashes, firsts = number_filled(hashes)
+    if len(batches) == 1:
+        return Values([_stored(slot, batches.pop(0), firsts)], distinct_hashes, of_item)
     starts = [0, *accumulate(batch.count for batch in batches.values())]
     cuts = firsts.searchsorted(starts).tolist()
     pieces = in_parallel(

@@ -6,6 +6,7 @@ For one row, keeping track of those takes several times as long as the cleaning.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +41,14 @@ class Plan(NamedTuple):
         return cls(entity_type, feeds_of(source, entity_type), policy, ruled)
 
 
-def _usable(cells: Sequence[str | None]) -> Texts:
-    texts = Texts.of(cells)
-    placeholder, blank = is_placeholder(texts)
-    unusable = (placeholder | blank).nonzero()[0]
-    return texts.replaced(unusable, [""] * len(unusable)) if len(unusable) else texts
+def _usable(cells: Mapping[str, Sequence[str | None]]) -> dict[str, Texts]:
+    """Placeholders become blank."""
+    listed = [text for own in cells.values() for text in own]
+    placeholder, blank = is_placeholder(Texts.of(listed))
+    for at in (placeholder | blank).nonzero()[0].tolist():
+        listed[at] = None
+    columns = batched(listed, len(listed) // len(cells), strict=True)
+    return dict(zip(cells, map(Texts.of, columns), strict=True))
 
 
 def _clean(
@@ -70,7 +74,7 @@ def encode_rows(
     plan: Plan, cells: Mapping[str, Sequence[str | None]], record_of_row: Ints
 ) -> Encoded:
     """`cells` has a column for each header. The rows are by record, and those count from 0."""
-    size, texts = int(record_of_row[-1]) + 1, {h: _usable(own) for h, own in cells.items()}
+    size, texts = int(record_of_row[-1]) + 1, _usable(cells)
     clean = partial(_clean, cells=texts, record_of_row=record_of_row, size=size)
     own, ruled = list(map(clean, plan.fields.values())), [clean(feeds) for _, feeds in plan.ruled]
     items, rows, _ = items_by_row([given for given, _ in own + ruled], size)

@@ -46,10 +46,10 @@ class _Layers(NamedTuple):
 def _layers(given: Given, size: int) -> _Layers:
     first = np.full(size, -1, np.int32)
     first[given.record] = given.item
+    if np.count_nonzero(first >= 0) == len(given.record):
+        return _Layers(first, first[:0], np.empty(0, np.int64), first[:0], 0)
     several = (np.bincount(given.record, minlength=size).take(given.record) > 1).nonzero()[0]
     record, item, origin = (own.take(several) for own in given[:3])
-    if not len(several):
-        return _Layers(first, record, several, item, 0)
     hashes = given.hashes.take(item)
     order = np.lexsort((origin, hashes, record))
     order = order[run_starts(record.take(order)) | run_starts(hashes.take(order))]

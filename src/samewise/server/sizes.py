@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fastapi import HTTPException
 
 from samewise.server.limits import MAX_BATCH_MATCHES, MAX_BATCH_VALUES
-from samewise.workspace.matching.queries import rows_for, values_of
+from samewise.workspace.matching.queries import rows_for
 from samewise.workspace.matching.results import Query
 
 
@@ -15,7 +15,7 @@ def check_size(records: int, limit: int) -> None:
 
 
 def check_values(records: Iterable[Query]) -> None:
-    if sum(rows_for(values_of(record)) for record in records) > MAX_BATCH_VALUES:
+    if sum(map(rows_for, records)) > MAX_BATCH_VALUES:
         raise HTTPException(
             413,
             f"a batch may have at most {MAX_BATCH_VALUES:,} records, if each counts once for "

@@ -74,4 +74,5 @@ def warmed_app(workspace: Workspace, access: Access, progress: Progress) -> Iter
         aside.submit(_warm_lists, workspace)  # if that fails, a search says why
         with on_first_compile(lambda: progress(COMPILING)):
             app = _app(workspace, access)
+        aside.submit(app.openapi)
         yield app

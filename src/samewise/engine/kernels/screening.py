@@ -24,9 +24,11 @@ MOST_FOUND = 500  # by their keys
 NEAREST_NAMES = 8  # found besides, by their spelling
 _MOST_WALKED = 2_000  # rows that one block brings in
 _MOST_SCANNED = 20_000  # rows of a block that is looked at at all, beyond its sure ones
-_LEAST_LIKENESS, _NEAR_ENOUGH = 30, 75  # percent of two names' letter pairs
+# The likeness of two names is the percentage of their letter pairs that both have.
+_LEAST_AMONG_FEW, _LEAST_IN_BLOCK, _LEAST_AMONG_MANY, _NEAR_ENOUGH = 30, 50, 60, 75
 _ALWAYS_SCANNED, _STRETCH = 100_000, 256  # rows
 _SURE, _MOST_MERIT = 128, 127
+_SINGLING_OUT = 35  # bits of shared keys, which takes several fields
 
 
 class Holders(NamedTuple):
@@ -174,26 +176,59 @@ def _nearest_in(holders: Holders, block: Row, sketch: int, tally: Tally, nearest
 
 
 @helper
-def _nearest_of_all(holders: Holders, sketch: int, tally: Tally, nearest: Ints) -> None:
+def _nearest_of_all(holders: Holders, sketch: int, tally: Tally, nearest: Ints, floor: int) -> None:
     """Most stretches have no nearer row, and a loop without branches finds that out."""
-    to_beat = _to_beat(tally)
+    to_beat = max(_to_beat(tally), floor)
     for start in range(0, len(holders.sketches), _STRETCH):
         stretch, is_any_nearer = holders.sketches[start : start + _STRETCH], False
+        farthest = _ones(sketch) * (100 - to_beat) // to_beat  # in bits that differ
         for place in range(len(stretch)):
-            is_any_nearer |= _margin(sketch, stretch[place], to_beat) > 0
+            is_any_nearer |= _ones(sketch ^ stretch[place]) <= farthest
         for place in range(len(stretch) * is_any_nearer):
             if _margin(sketch, stretch[place], to_beat) > 0:
-                to_beat = _note_if_nearer(holders, start + place, sketch, tally, nearest)
+                to_beat = max(
+                    _note_if_nearer(holders, start + place, sketch, tally, nearest), floor
+                )
 
 
 @helper
-def _needs_all(holders: Holders, sketch: int, found: Ints) -> bool:
+def _closest(holders: Holders, sketch: int, tally: Tally, rows: Ints, least_merit: int) -> int:
+    """The likeness of the nearest name among those of these rows that have such merit."""
+    likeness = 0
+    for row in rows:
+        if row >= 0 and tally.merit[row] & _MOST_MERIT >= least_merit:
+            likeness = max(likeness, _likeness(sketch, holders.sketches[row]))
+    return likeness
+
+
+@helper
+def _has_two_ways_in(blocks: Table) -> bool:
+    """Each key of the name has holders, and those of two of its parts are looked through."""
+    topics = 0
+    for block in blocks:
+        if block["is_name"] and not block["size"]:
+            return False
+        topics |= block["topic"] * block["is_name"] * (block["size"] <= _MOST_SCANNED)
+    return _ones(topics) > 1
+
+
+@helper
+def _add_nearest(holders: Holders, blocks: Table, sketch: int, tally: Tally, found: Ints) -> None:
     """A slip can spoil every key of a name. In a large stock, only a miss is worth a full pass."""
-    if sketch and len(holders.sketches) > _ALWAYS_SCANNED:
-        for row in found:
-            if row >= 0 and _likeness(sketch, holders.sketches[row]) >= _NEAR_ENOUGH:
-                return False
-    return sketch != 0
+    if len(holders.sketches) <= _ALWAYS_SCANNED:
+        tally.likeness[:] = _LEAST_AMONG_FEW - 1
+        _nearest_of_all(holders, sketch, tally, found, 0)
+        return
+    tally.likeness[:] = _LEAST_IN_BLOCK - 1
+    is_singled_out = _closest(holders, sketch, tally, found, _SINGLING_OUT) >= _LEAST_AMONG_FEW
+    for block in blocks:
+        if block["is_name"] and block["size"] <= (
+            _MOST_WALKED if is_singled_out else _MOST_SCANNED
+        ):
+            _nearest_in(holders, block, sketch, tally, found)
+    is_near = _closest(holders, sketch, tally, found, 0) >= _NEAR_ENOUGH
+    if not (is_singled_out or is_near or _has_two_ways_in(blocks)):
+        _nearest_of_all(holders, sketch, tally, found, _LEAST_AMONG_MANY)
 
 
 @kernel
@@ -205,12 +240,8 @@ def find_rows(holders: Holders, asked: Asked, needed: int, tally: Tally, out: In
             met = _credit(holders, block, tally, met)
         by_keys = out[query, NEAREST_NAMES : NEAREST_NAMES + asked.room[query]]
         found = out[query, : NEAREST_NAMES + _keep_best(tally, met, needed, by_keys)]
-        tally.likeness[:] = _LEAST_LIKENESS - 1
-        for block in asked.blocks[query]:
-            if block["is_name"] and block["size"] <= _MOST_SCANNED:
-                _nearest_in(holders, block, sketch, tally, found)
-        if _needs_all(holders, sketch, found):
-            _nearest_of_all(holders, sketch, tally, found)
+        if sketch:
+            _add_nearest(holders, asked.blocks[query], sketch, tally, found)
         for row in found:
             if row >= 0:
                 tally.merit[row] = 0

@@ -86,7 +86,8 @@ class KeyIndex:
         starts = places_among(self._entries, keys)
         sizes = (places_among(self._entries, keys | 0xFFFFFFFF) - starts) * (keys != 0)
         blocks = np.empty(keys.shape, BLOCK)
-        sure, blocks["topic"], blocks["is_name"] = keyed.columns
+        sure, blocks["topic"], is_name = keyed.columns
+        blocks["is_name"] = is_name * (keys != 0)
         blocks["start"], blocks["size"] = starts, sizes
         blocks["sure"] = np.where(sizes <= self._limit, sizes, np.minimum(sure, sizes))
         blocks["bits"] = np.maximum(np.log2(self._size / (sizes + 1)), 1)

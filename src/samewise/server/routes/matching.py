@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, TypeAdapter
 
 from samewise.schema.strict import Strict
@@ -10,10 +11,12 @@ from samewise.server.context import Reader
 from samewise.server.limits import MAX_BATCH, MAX_MATCHES
 from samewise.server.routes.bodies import ADA, Record, Text, example
 from samewise.server.sizes import check_size, check_values
+from samewise.workspace.matching.queries import rows_for
 from samewise.workspace.matching.results import Matches
 
 router = APIRouter(tags=["Matching"])
 
+_FEW_ROWS = 3
 _ONE, _MANY = TypeAdapter(Matches), TypeAdapter(list[Matches])
 
 
@@ -39,11 +42,14 @@ def _as_json(answer: bytes) -> Response:
 
 
 @router.post("/match", response_model=Matches)
-def match(lookup: Lookup, workspace: Reader) -> Response:
+async def match(lookup: Lookup, workspace: Reader) -> Response:
     """The entities that a record could be, best first, each with its evidence."""
-    found = workspace.match(
-        lookup.record, type=lookup.type, sources=lookup.sources, limit=lookup.limit
-    )
+    record, options = lookup.record, dict(lookup)
+    del options["record"]
+    # Handing a small lookup to a thread adds a fifth to its time.
+    is_small = rows_for(record) <= _FEW_ROWS
+    found = workspace.match_at_once(record, **options) if is_small else None
+    found = found or await run_in_threadpool(workspace.match, record, **options)
     return _as_json(_ONE.dump_json(found))
 
 

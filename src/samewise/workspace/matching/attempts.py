@@ -26,7 +26,7 @@ def attempts_for(shelves: Shelves, asked: EntityType | None, headers: tuple[str,
     """Either side's type may be a wrong guess, which must not hide a name."""
     readings = {name: own.headers.read(headers) for name, own in shelves.types.items()}
     if asked is None:
-        used = tuple({header for own in readings.values() for header in own.columns})
+        used = tuple(header for own in readings.values() for header in own.columns)
         fitting = [name for name in readings if could_be(name, used)] or list(readings)
         doubted = list(readings)
     else:

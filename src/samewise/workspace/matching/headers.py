@@ -31,6 +31,7 @@ def _own_hints(header: str) -> list[Hint]:
     return [hint for hint in hints if not (hint.weak and hint.rest)]
 
 
+@lru_cache(_KEPT)
 def could_be(entity_type: EntityType, headers: tuple[str, ...]) -> bool:
     """A birth date rules a company out, and a company's name a person."""
     firsts = (hint for header in headers for hint in _own_hints(header)[:1] if not hint.weak)

@@ -43,10 +43,13 @@ def without_placeholders(queries: list[Values]) -> list[Values]:
     return [{h: own for h, own in q.items() if not next(is_void) or own[1:]} for q in queries]
 
 
-def rows_for(query: Values) -> int:
+def rows_for(query: Query) -> int:
     """About how many rows it takes: one for each value of its longest list or fullest cell."""
-    texts = ("|".join(values) for values in query.values())
-    most = max((text.count("|") + text.count(";") for text in texts), default=0)
+    most = 0
+    for value in filter(None, query.values()):
+        text = value if isinstance(value, str) else "|".join(value)
+        if "|" in text or ";" in text:
+            most = max(most, text.count("|") + text.count(";"))
     return min(most + 1, MAX_VALUES_PER_FIELD)
 
 

@@ -62,6 +62,7 @@ class TypeShelf(NamedTuple):
 
 @dataclass(frozen=True)
 class Shelves:
+    catalog: Catalog  # its connection has closed
     event: int  # the last one that they reflect
     fit: str
     settings: Settings
@@ -138,7 +139,7 @@ class ShelfKeeper(Follower[Shelves]):
         )
         size = next_number(catalog.db, tables.records)
         places, fitted = both(read_places, self._fitted(catalog, index, earlier, size))
-        shelves = Shelves(last_event(catalog), index.fit, settings, places, guessed)
+        shelves = Shelves(catalog, last_event(catalog), index.fit, settings, places, guessed)
         for name, shelf in index.shelves.items():
             screen = Screen(
                 shelf.model, shelf.common, shelf.shared_forms, review_score(settings), fitted[name],

@@ -32,6 +32,10 @@ class _Held[State](NamedTuple):
     state: State
 
 
+def _last_mark(db: sa.Connection) -> _Mark:
+    return _Mark(*db.execute(_LAST_MARK).first() or (0, 0))
+
+
 def _is_ahead(held: _Held[Any], catalog: Catalog, last: _Mark) -> bool:
     """A snapshot that began after it was made can lack its events only if they were wound back."""
     return last.event < held.mark.event and catalog.opened <= held.made
@@ -57,9 +61,14 @@ class Follower[State](ABC):
     def _revise(self, catalog: Catalog, state: State, entities: list[int]) -> State:
         """The state after these entities came, changed or went."""
 
+    def if_unchanged(self, db: sa.Connection) -> State | None:
+        """The state, if it is this very snapshot's. It waits for no other thread."""
+        held = self._held
+        return held.state if held and held.mark == _last_mark(db) else None
+
     def current(self, catalog: Catalog) -> State:
         """As of this snapshot, or of a later one that another thread has had."""
-        last = _Mark(*catalog.db.execute(_LAST_MARK).first() or (0, 0))
+        last = _last_mark(catalog.db)
         with self._lock:
             held = self._held
             if held and (last == held.mark or _is_ahead(held, catalog, last)):
