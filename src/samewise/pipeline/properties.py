@@ -3,54 +3,23 @@
 import numpy as np
 import polars as pl
 
-from samewise.fields.registry import KINDS
-from samewise.formats.claims import Claims, Origin
-from samewise.formats.exchange.parties import COLUMNS, OTHER_NAME, PROPERTY, REFERENTS, SCHEMA
+from samewise.formats.claims import Claims
+from samewise.formats.exchange import naming
 from samewise.formats.exchange.spelling import spelled
 from samewise.formats.records import Records
 from samewise.golden.survivorship import original_cells
-from samewise.schema.settings import IGNORE, EntityType, Settings
+from samewise.schema.settings import EntityType, Settings
 
 _VALUE = pl.Schema(
     {"record": pl.Int32, "row": pl.Int32}
     | dict.fromkeys(("property", "value", "scheme"), pl.String)
 )
-_ADDRESS_PARTS = ["address", "city", "region", "postcode"]
-_BY_FIELD: dict[str | None, str] = {
-    **{
-        c.field or KINDS[c.kind].field: name
-        for name, c in reversed(COLUMNS.items())
-        if c.kind in KINDS and c.note == PROPERTY
-    },
-    **{name: name for name in ("country", "jurisdiction", *_ADDRESS_PARTS)},
-    "ssn": "idNumber",  # socialSecurityNumber takes only valid American ones
-}
-_BY_KIND = {
-    "register_number": "registrationNumber",
-    **dict.fromkeys(("unique_number", "document_number", "identifier"), "idNumber"),
-}
-_ONLY_OF_PEOPLE = (
-    "birthDate", "birthPlace", "birthCountry", "gender", "nationality", "citizenship",
-    "passportNumber", "socialSecurityNumber", "deathDate",
-)  # fmt: skip
-
-
-def _property(claims: Claims, origin: Origin) -> str | None:
-    header = origin.feed.own_headers[0]
-    if origin.feed.column.note == PROPERTY:
-        return header
-    if claims.field.name == "name":
-        return "name" if origin.is_main or header == OTHER_NAME else "alias"
-    name, kind = _BY_FIELD.get(claims.field.name, ""), claims.field.kind
-    expected = COLUMNS[name].kind if name in COLUMNS else name
-    is_fit = kind == expected or (kind in _BY_KIND and expected in _BY_KIND)
-    return name if is_fit else _BY_KIND.get(kind)
 
 
 def _from_origin(claims: Claims, number: int, countries: pl.DataFrame) -> pl.DataFrame:
     origin = claims.origins[number]
     feed, chosen = origin.feed, np.flatnonzero(claims.origin == number)
-    if feed.stands_in or not len(chosen) or not (name := _property(claims, origin)):
+    if not len(chosen) or not (name := naming.property_of(claims.field, feed, origin.is_main)):
         return no_values()
     rows, schemes = claims.row.take(chosen), dict(feed.parts).get("scheme")
     cells = pl.DataFrame({"record": claims.record.take(chosen), "row": rows}).with_columns(
@@ -82,9 +51,9 @@ def _from_origin(claims: Claims, number: int, countries: pl.DataFrame) -> pl.Dat
 
 
 def _with_whole_addresses(values: pl.DataFrame) -> pl.DataFrame:
-    is_part = pl.col("property").is_in(_ADDRESS_PARTS)
+    is_part = pl.col("property").is_in(naming.ADDRESS_PARTS)
     parts = values.filter(is_part).sort(
-        pl.col("property").cast(pl.Enum(_ADDRESS_PARTS)), maintain_order=True
+        pl.col("property").cast(pl.Enum(naming.ADDRESS_PARTS)), maintain_order=True
     )
     is_street = pl.col("property") == "address"
     places = (
@@ -105,7 +74,7 @@ def _of_type(fields: list[Claims], entity_type: EntityType) -> pl.DataFrame:
     """Countries come first, as a phone number may need one."""
     parts = [no_values()]
     for is_country in (True, False):
-        countries = pl.concat(parts).filter(pl.col("property").is_in(["country", "jurisdiction"]))
+        countries = pl.concat(parts).filter(pl.col("property").is_in(naming.PHONE_COUNTRIES))
         countries = countries.unique("record", keep="first").select("record", country="value")
         parts += [
             _from_origin(claims, number, countries)
@@ -117,7 +86,7 @@ def _of_type(fields: list[Claims], entity_type: EntityType) -> pl.DataFrame:
     return (
         values
         if entity_type == "person"
-        else values.filter(~pl.col("property").is_in(_ONLY_OF_PEOPLE))
+        else values.filter(~pl.col("property").is_in(naming.ONLY_OF_PEOPLE))
     )
 
 
@@ -129,8 +98,7 @@ def _passed_on(records: Records, settings: Settings) -> list[pl.DataFrame]:
         .with_columns(property=pl.lit(header))
         for sheet, of_row in zip(records.sheets, records.of_row, strict=True)
         for header, column in settings.sources[sheet.name].columns.items()
-        if (column.kind, column.note) == (IGNORE, PROPERTY)
-        or (header in (SCHEMA, REFERENTS) and column == COLUMNS[header])
+        if naming.is_passed_on(header, column)
     ]
 
 
