@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import count
+from itertools import batched, count
 
 from serving.client import percentiles
 from serving.pages import addresses
@@ -83,17 +83,20 @@ class Mixed:
 
     def run(self):
         first = self.server.client().send("PUT", "/api/records/main/first", self.rows[0])
-        memory = [self.server.mebibytes()]
+        memory = []
         with ThreadPoolExecutor() as threads:
             jobs = [
                 threads.submit(own) for own in (self.match, self.browse, self.write, self.decide)
             ]
-            while (left := self.end - time.monotonic()) > 0:
-                time.sleep(min(left, 30))
+            while time.monotonic() < self.end:
+                time.sleep(0.25)
                 memory.append(self.server.mebibytes())
             for job in jobs:
                 job.result()
         for name, seconds in self.times.items():
             print(f"  {name}: {percentiles(seconds)}")
-        print(f"  MiB every 30 s: {memory}")
+        tenths = list(batched(memory, len(memory) // 10, strict=False))[:10]
+        print(
+            f"  least MiB in each tenth: {list(map(min, tenths))}; most: {list(map(max, tenths))}"
+        )
         print(f"  lost: {self._lost(first['event'])} of {len(self.events)} changes")

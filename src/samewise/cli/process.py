@@ -1,11 +1,19 @@
-"""Settings for a process that runs one command and exits. The library leaves its host alone."""
+"""Settings for a process that runs one command. The library leaves its host alone."""
 
 import ctypes
 import gc
 import os
 import platform
+import threading
+import time
+from typing import Any
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_SECONDS_BETWEEN_TRIMS = 10
+
+
+def _from_glibc(name: str) -> Any:
+    return getattr(ctypes.CDLL(None), name, None) if platform.system() == "Linux" else None
 
 
 def tune_for_one_run(*, keep_freed_memory: bool) -> None:
@@ -15,8 +23,20 @@ def tune_for_one_run(*, keep_freed_memory: bool) -> None:
     decay = -1 if keep_freed_memory else 1000
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{decay},narenas:1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if platform.system() == "Linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+    if mallopt := _from_glibc("mallopt"):
         mallopt(_M_ARENA_MAX, 1)  # or each thread would keep what it has freed for itself
         if keep_freed_memory:
             mallopt(_M_MMAP_MAX, 0)
             mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def return_freed_memory_regularly() -> None:
+    """For a server. What a large request has freed would otherwise stay with the process."""
+
+    def trim_forever() -> None:
+        while True:
+            time.sleep(_SECONDS_BETWEEN_TRIMS)
+            trim(0)
+
+    if trim := _from_glibc("malloc_trim"):
+        threading.Thread(target=trim_forever, daemon=True).start()

@@ -10,6 +10,7 @@ import typer
 
 import samewise
 from samewise.cli.options import DEFAULT_DB, Config, Confirm, Db, Json, Preset, User
+from samewise.cli.process import return_freed_memory_regularly
 from samewise.cli.terminal import ProgressLines, printable
 
 app = typer.Typer()
@@ -65,6 +66,7 @@ def serve(
 
     def ready(address: str) -> None:
         gc.freeze()  # no request then waits for a pass over everything that was loaded
+        return_freed_memory_regularly()
         said = f"Open {address} to review and browse. The API is at /docs. Ctrl-C stops it."
         typer.echo(json.dumps({"url": address}) if as_json else said)
 

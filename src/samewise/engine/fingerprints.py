@@ -1,6 +1,6 @@
 """A few hashes for each row: enough to find the records that a change bears on, without them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -75,7 +75,7 @@ def _by_row(slot: EncodedSlot, cells: Ints, of_value: Ints | Longs) -> Ints:
 
 
 def _slot_keys(
-    encoded: Encoded, slot: EncodedSlot, cells: Ints, model: Model, lookups: dict[Lookup, Key]
+    encoded: Encoded, slot: EncodedSlot, cells: Ints, model: Model, lookups: Mapping[Lookup, Key]
 ) -> dict[Lookup, Ints]:
     """A word that only one record has is a key too, since the next record may bring it again."""
     found = {}

@@ -1,5 +1,7 @@
 """The ways of finding rows that may match."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from samewise.fields.encoded import EncodedSlot
@@ -17,10 +19,15 @@ class Lookup(NamedTuple):
 WHOLE_NAME = Lookup("whole name", True, None)
 
 
-def lookups_of(slot: EncodedSlot, records: int) -> dict[Lookup, Key]:
+def lookups_of(slot: EncodedSlot, records: int) -> Mapping[Lookup, Key]:
     """The keys that suit a job of this many records."""
+    return _lookups(slot.key, slot.prior.group or slot.label, slot.slot.keys, records <= SMALL_JOB)
+
+
+@lru_cache(1024)
+def _lookups(name: str, topic: str, keys: tuple[Key, ...], is_small: bool) -> Mapping[Lookup, Key]:
     return {
-        Lookup(f"{slot.key} {at}", key.strong, slot.prior.group or slot.label): key
-        for at, key in enumerate(slot.slot.keys)
-        if records <= SMALL_JOB or not key.small_jobs_only
+        Lookup(f"{name} {at}", key.strong, topic): key
+        for at, key in enumerate(keys)
+        if is_small or not key.small_jobs_only
     }

@@ -105,6 +105,8 @@ def _stored(slot: Slot, items: Words, chosen: Longs) -> Store:
 
 def number_filled(hashes: Longs) -> tuple[Ints, Longs, Longs]:
     """Each item's number, or -1 for a hash of 0, and each number's hash and first item."""
+    if len(hashes) == 1 and hashes[0]:  # as in most lookups
+        return np.zeros(1, np.int32), hashes, np.zeros(1, np.int64)
     filled, codes = hashes.nonzero()[0], np.full(len(hashes), -1, np.int32)
     found = distinct(hashes.take(filled))
     codes[filled] = found.codes

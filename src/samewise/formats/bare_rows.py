@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samewise.arrays.texts import Texts
-from samewise.arrays.types import Ints
+from samewise.arrays.types import Ints, Longs
 from samewise.fields.encoded import Encoded, Values, assemble, item_hashes, number_values
 from samewise.fields.placeholders import is_placeholder
 from samewise.formats.encoding import Given, items_by_row
@@ -41,41 +41,46 @@ class Plan(NamedTuple):
         return cls(entity_type, feeds_of(source, entity_type), policy, ruled)
 
 
-def _usable(cells: Mapping[str, Sequence[str | None]]) -> dict[str, Texts]:
+_Cells = Mapping[str, Sequence[str | None]]
+
+
+def _usable(cells: _Cells) -> _Cells:
     """Placeholders become blank."""
     listed = [text for own in cells.values() for text in own]
     placeholder, blank = is_placeholder(Texts.of(listed))
     for at in (placeholder | blank).nonzero()[0].tolist():
         listed[at] = None
-    columns = batched(listed, len(listed) // len(cells), strict=True)
-    return dict(zip(cells, map(Texts.of, columns), strict=True))
+    return dict(zip(cells, batched(listed, len(listed) // len(cells), strict=True), strict=True))
 
 
-def _clean(
-    feeds: list[Feed], cells: Mapping[str, Texts], record_of_row: Ints, size: int
-) -> tuple[Given, list[Values]]:
-    lacking, cleaned, hashes, given, start = np.ones(size, np.bool_), [], [], [], 0
+def _clean(feeds: list[Feed], cells: _Cells, record_of_row: Ints) -> tuple[Given, list[Values]]:
+    cleaned, hashes, of_items, start = [], [], [], 0
+    given = np.empty((3, 0), np.int32)  # the record, item and origin of each value
     for origin, feed in enumerate(feeds):
-        words, counts = feed.clean([cells[header] for _, header in feed.parts])
+        words, counts = feed.clean([Texts.of(cells[header]) for _, header in feed.parts])
         cleaned.append(words)
         hashes.append([slot.value_hashes() for slot in words])
-        record, is_usable = record_of_row.repeat(counts), item_hashes(hashes[-1]) != 0
-        item = (is_usable & lacking.take(record) if feed.fallback else is_usable).nonzero()[0]
-        given.append((record.take(item), item + start, item * 0 + origin))
-        lacking[given[-1][0]], start = False, start + len(record)
-    of_slots = [np.concatenate(own) for own in zip(*hashes, strict=True)]
+        of_items.append(item_hashes(hashes[-1]))
+        record, item = record_of_row.repeat(counts), of_items[-1].nonzero()[0]
+        if feed.fallback:
+            item = item[~np.isin(record.take(item), given[0])]
+        own = np.empty((3, len(item)), np.int32)
+        own[0], own[1], own[2] = record.take(item), item + start, origin
+        given, start = np.hstack([given, own]) if origin else own, start + len(record)
     batches = (dict(enumerate(own)) for own in zip(*cleaned, strict=True))
-    record, item, origins = np.concatenate(given, axis=1, dtype=np.int32)
+    of_slots = map(_joined, zip(*hashes, strict=True))
     values = list(map(number_values, feeds[0].kind.slots, batches, of_slots, strict=True))
-    return Given(record, item, origins, item_hashes(of_slots)), values
+    return Given(given[0], given[1], given[2], _joined(of_items)), values
 
 
-def encode_rows(
-    plan: Plan, cells: Mapping[str, Sequence[str | None]], record_of_row: Ints
-) -> Encoded:
+def _joined(parts: Sequence[Longs]) -> Longs:
+    return np.concatenate(parts) if parts[1:] else parts[0]
+
+
+def encode_rows(plan: Plan, cells: _Cells, record_of_row: Ints) -> Encoded:
     """`cells` has a column for each header. The rows are by record, and those count from 0."""
-    size, texts = int(record_of_row[-1]) + 1, _usable(cells)
-    clean = partial(_clean, cells=texts, record_of_row=record_of_row, size=size)
+    size = int(record_of_row[-1]) + 1
+    clean = partial(_clean, cells=_usable(cells), record_of_row=record_of_row)
     own, ruled = list(map(clean, plan.fields.values())), [clean(feeds) for _, feeds in plan.ruled]
     items, rows, _ = items_by_row([given for given, _ in own + ruled], size)
     fields = [

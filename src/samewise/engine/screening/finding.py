@@ -1,6 +1,7 @@
 """The keys of many rows in sorted order, so that one row's candidates cost a few block walks."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from samewise.engine.kernels.screening import (
     add_sketches,
     find_rows,
 )
-from samewise.engine.lookups import WHOLE_NAME, lookups_of
+from samewise.engine.lookups import WHOLE_NAME, Lookup, lookups_of
 from samewise.engine.model import Model
 from samewise.engine.packing import name_hashes
 from samewise.fields.encoded import Encoded
@@ -38,6 +39,23 @@ def name_sketches(encoded: Encoded) -> Longs:
     return sketches
 
 
+@lru_cache(256)
+def _traits(lookups: tuple[tuple[Lookup, int], ...], of_names: frozenset[Lookup]) -> Ints:
+    """A salt, and then `Keyed.columns`. Each lookup comes with its number of columns."""
+    topics = list(dict.fromkeys(by.topic for by, _ in lookups))
+    columns = [
+        (
+            salt_of(by.name) >> 32,
+            by.strong * (MOST_FOUND if by in of_names or by == WHOLE_NAME else _SURE_OF_STRONG),
+            1 << topics.index(by.topic) % _TOPIC_BITS,
+            by in of_names and not by.strong,
+        )
+        for by, count in lookups
+        for _ in range(count)
+    ]
+    return np.array(columns, np.int32).reshape(-1, 4).T
+
+
 class Keyed(NamedTuple):
     """Rows as a search sees them."""
 
@@ -47,21 +65,11 @@ class Keyed(NamedTuple):
 
     @classmethod
     def of(cls, encoded: Encoded, model: Model) -> Keyed:
-        sketches, names = name_sketches(encoded), (s for s in encoded.slots if s.prior.role & NAME)
-        of_names = {WHOLE_NAME, *(by for slot in names for by in lookups_of(slot, 0))}
+        sketches = name_sketches(encoded)
         found = row_keys(encoded, name_hashes(encoded), model, screening=True)
-        topics = {topic: at for at, topic in enumerate(dict.fromkeys(by.topic for by in found))}
-        columns = [
-            (
-                salt_of(by.name) >> 32,
-                by.strong * (MOST_FOUND if by in of_names else _SURE_OF_STRONG),
-                1 << topics[by.topic] % _TOPIC_BITS,
-                by in of_names and not by.strong,
-            )
-            for by, own in found.items()
-            for _ in own
-        ]
-        traits = np.array(columns, np.int32).reshape(-1, 4).T
+        names = (slot for slot in encoded.slots if slot.prior.role & NAME)
+        of_names = frozenset(by for slot in names for by in lookups_of(slot, 0))
+        traits = _traits(tuple((by, len(own)) for by, own in found.items()), of_names)
         keys = np.concatenate([np.empty((0, len(sketches)), np.int32), *found.values()])
         keys ^= traits[0, :, None] * (keys != 0)
         return cls(keys, traits[1:], sketches)

@@ -150,8 +150,8 @@ class Database:
     def _connection(self, **options: Any) -> Iterator[sa.Connection]:
         """Whatever is not committed inside the block is rolled back."""
         try:
-            with self._engine.connect().execution_options(**options) as db:
-                yield db
+            with self._engine.connect() as db:
+                yield db.execution_options(**options) if options else db
         except (sa.exc.DBAPIError, self._engine.dialect.loaded_dbapi.Error) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise WorkspaceError(f"{self.name}: {cause}") from error
