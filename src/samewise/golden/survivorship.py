@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from rapidfuzz import fuzz, process, utils
 
 from samewise.arrays.hashing import distinct, mixed
 from samewise.arrays.runs import highest
@@ -100,8 +101,6 @@ def _without_other_places(
     street_of[street.record[elsewhere]] = np.flatnonzero(elsewhere)
     other = street_of.take(np.append(part.record, -1).take(winners))
     if len(doubted := np.flatnonzero(other >= 0)):
-        from rapidfuzz import fuzz, process, utils
-
         sides = (original_cells(street, own.take(doubted)) for own in (street_winners, other))
         likeness = process.cpdist(
             *(own.to_list() for own in sides),

@@ -1,6 +1,7 @@
 """Compare two forms of one value. Results run from 0 to 1, and are NaN if nothing can be said."""
 
 import numpy as np
+from rapidfuzz import distance, process
 
 from samewise.arrays.types import Floats, Ints, Longs
 from samewise.fields.compare import measures
@@ -56,12 +57,9 @@ def _measure(vocabulary: Vocabulary, name: Measure, a: Ints, b: Ints) -> Floats:
     if name in ("trigram", "words"):
         measure = measures.TRIGRAM if name == "trigram" else measures.WORDS
         return measured(vocabulary.texts, a, b, measure)
-    from rapidfuzz.distance import JaroWinkler, Levenshtein
-    from rapidfuzz.process import cpdist
-
-    scorer = (JaroWinkler if name == "jaro_winkler" else Levenshtein).normalized_similarity
+    scorer = distance.JaroWinkler if name == "jaro_winkler" else distance.Levenshtein
     sides = vocabulary.strings.take(a).tolist(), vocabulary.strings.take(b).tolist()
-    return cpdist(*sides, scorer=scorer, dtype=np.float64)
+    return process.cpdist(*sides, scorer=scorer.normalized_similarity, dtype=np.float64)
 
 
 def similarity(vocabulary: Vocabulary, a: Ints, b: Ints) -> Floats:
