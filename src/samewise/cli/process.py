@@ -23,11 +23,16 @@ def tune_for_one_run(*, keep_freed_memory: bool) -> None:
     decay = -1 if keep_freed_memory else 1000
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{decay},narenas:1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if keep_freed_memory and (mallopt := _from_glibc("mallopt")):
+        share_one_heap()
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def share_one_heap() -> None:
+    """Call before threads start, or each keeps what it has freed for itself."""
     if mallopt := _from_glibc("mallopt"):
-        mallopt(_M_ARENA_MAX, 1)  # or each thread would keep what it has freed for itself
-        if keep_freed_memory:
-            mallopt(_M_MMAP_MAX, 0)
-            mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def return_freed_memory_regularly() -> None:

@@ -10,7 +10,7 @@ import typer
 
 import samewise
 from samewise.cli.options import DEFAULT_DB, Config, Confirm, Db, Json, Preset, User
-from samewise.cli.process import return_freed_memory_regularly
+from samewise.cli.process import return_freed_memory_regularly, share_one_heap
 from samewise.cli.terminal import ProgressLines, printable
 
 app = typer.Typer()
@@ -70,6 +70,7 @@ def serve(
         said = f"Open {address} to review and browse. The API is at /docs. Ctrl-C stops it."
         typer.echo(json.dumps({"url": address}) if as_json else said)
 
+    share_one_heap()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workspace is closed
     if files:
         _load(files, db, user, as_json, preset=preset, config=config, confirm=confirm)

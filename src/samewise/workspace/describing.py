@@ -17,7 +17,7 @@ from samewise.schema.relationships import OWNERSHIP
 from samewise.schema.settings import Settings
 from samewise.workspace.catalog import Catalog, Row
 from samewise.workspace.exchanging import TOPICS, relationships_of
-from samewise.workspace.reading.entity import entity_asked_for
+from samewise.workspace.reading.entity import entity_now
 from samewise.workspace.relating.graph import Graph
 from samewise.workspace.relating.listings import listings
 from samewise.workspace.store import tables
@@ -83,7 +83,7 @@ class Describer:
         catalog = self._catalog
         if not catalog.entity_named(reference) and (found := self._entities_with([reference])):
             return found[reference]
-        return int(catalog.survivor(entity_asked_for(catalog, reference)).number)
+        return int(entity_now(catalog, reference).number)
 
     def _retired(self, entities: Collection[int]) -> dict[int, list[str]]:
         found, survivors = defaultdict(list), dict[int, int]()

@@ -15,8 +15,8 @@ from samewise.engine.screening.meetings import (
     LEAST_NAME_SCORE,
     MATCH,
     NAME_ONLY,
-    OF_SAME_WORDS,
     REVIEW,
+    SAME_NAME_SCORE,
     VETOED,
     Explained,
     FieldMatch,
@@ -51,7 +51,7 @@ def compare_rows(met: Meetings, weights: Weights) -> RowsCompared:
     alike = similarity_of(packed.entity_type, is_name, findings["level"][:, of_name])
     sketch = met.sketches.take(left)
     alike = np.maximum(
-        alike, OF_SAME_WORDS * ((sketch == met.sketches.take(right)) & (sketch != 0))
+        alike, SAME_NAME_SCORE * ((sketch == met.sketches.take(right)) & (sketch != 0))
     )
     np.maximum.at(name_score, met.meeting.take(pair), alike)
     return RowsCompared(pair, verdicts, name_score)

@@ -10,7 +10,7 @@ from samewise.engine.packing import Packed
 OUTCOMES = "match", "review", "name_only", "vetoed"
 MATCH, REVIEW, NAME_ONLY, VETOED = range(len(OUTCOMES))
 LEAST_NAME_SCORE = 0.51  # one of two names with a typo, or a company's name with a word more
-OF_SAME_WORDS = 0.7  # the least name score, however they are ordered or divided into parts
+SAME_NAME_SCORE = 0.7  # the same words reach it, however they are ordered or divided into parts
 
 
 class Meetings(NamedTuple):

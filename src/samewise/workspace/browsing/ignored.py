@@ -45,9 +45,8 @@ def _commonest(shelf: Shelf) -> list[tuple[int, str, int, int]]:
     for key, common in shelf.common.values.items():
         records, marks = holders_of(shelf, key, common)
         # A record with several rows, such as one for each alias, counts once.
-        once = np.unique(records.astype(np.int64) << 32 | marks.view(np.uint32), return_index=True)[
-            1
-        ]
+        held = records.astype(np.int64) << 32 | marks.view(np.uint32)
+        once = np.unique(held, return_index=True)[1]
         records, marks = records.take(once), marks.take(once)
         marks, firsts, counts = np.unique(marks, return_index=True, return_counts=True)
         columns = counts.tolist(), [key] * len(marks), marks.tolist(), records[firsts].tolist()

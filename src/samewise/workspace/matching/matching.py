@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from samewise.arrays.runs import rank_in_run
 from samewise.arrays.threads import alone, in_parallel
 from samewise.arrays.types import Longs, Mask
-from samewise.engine.screening.meetings import NAME_ONLY, OUTCOMES, FieldMatch
+from samewise.engine.screening.meetings import NAME_ONLY, OUTCOMES, SAME_NAME_SCORE, FieldMatch
 from samewise.engine.screening.screen import Scope, Screened
 from samewise.schema.errors import InputError
 from samewise.schema.limits import MAX_QUERY_HEADERS
@@ -32,7 +32,6 @@ from samewise.workspace.store.queries import narrowed
 
 _MOST_ROWS_AT_ONCE = 500  # bounds the memory that a batch takes
 _FEWEST_ROWS_AT_ONCE = 100  # with fewer, a second core gains nothing
-_SAME_NAME = 0.7
 _RECORDS, _MEMBERS, _ENTITIES = tables.records.c, tables.members.c, tables.entities.c
 _FOUND = sa.select(*_RECORDS["number", "source", "id"], _MEMBERS.entity, _ENTITIES.golden).where(
     _MEMBERS.record == _RECORDS.number, _ENTITIES.number == _MEMBERS.entity
@@ -62,7 +61,7 @@ def _best(
     name_score = judged.name_score.round(4)
     ranks = tier, -score * (tier < NAME_ONLY), -name_score, outcomes, doubt, -judged.strength
     order = np.lexsort((found.record, *ranks[::-1], found.query))
-    order = order[(~doubt | (name_score >= _SAME_NAME)).take(order)]
+    order = order[(~doubt | (name_score >= SAME_NAME_SCORE)).take(order)]
     counts = np.bincount(found.query.take(order), minlength=len(is_doubted))
     order = order[rank_in_run(found.query.take(order)) < limit]
     columns = found.query, found.record, outcomes, score, name_score, np.array(ranks).T, doubt

@@ -16,7 +16,7 @@ from samewise.schema.relationships import DIRECTORSHIP, OWNERSHIP
 from samewise.schema.settings import Settings
 from samewise.workspace.catalog import Catalog
 from samewise.workspace.contents import json_cells
-from samewise.workspace.reading.entity import entity_asked_for
+from samewise.workspace.reading.entity import entity_now
 from samewise.workspace.relating.graph import Graph
 from samewise.workspace.relating.listings import listings, undecided_pairs
 from samewise.workspace.store import bulk, tables
@@ -122,7 +122,7 @@ def _twins(entities: pl.Series, undecided: set[tuple[int, int]]) -> pl.Series:
 
 
 def _company(catalog: Catalog, reference: str) -> tuple[int, str]:
-    entity = catalog.survivor(entity_asked_for(catalog, reference))
+    entity = entity_now(catalog, reference)
     if entity.state != "live":
         raise InputError(f"the entity of {reference} was removed")
     return entity.number, entity.type
